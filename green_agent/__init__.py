@@ -1,0 +1,65 @@
+"""The public API: `assess` for scripts, and everything that a benchmark is written against."""
+
+from typing import TYPE_CHECKING, Any
+
+from green_agent.core.benchmark import Benchmark, Task
+from green_agent.core.changes import Changes
+from green_agent.core.errors import BadRequest, EvaluatorFault, GreenAgentError, RunFailed
+from green_agent.core.grade import Cause, Check, Grade
+from green_agent.core.session import Model, Move, Session, ToolSchema
+from green_agent.core.settings import Settings
+from green_agent.core.trial import AGENT, USER, Call, Step, Trial
+from green_agent.data import DataSet, read_pins
+from green_agent.grading.ending import ending_check
+from green_agent.grading.state import StateComparison
+from green_agent.simulation.dialogue import converse
+from green_agent.simulation.tools import Toolbox, ToolError, WorldTools
+from green_agent.simulation.users import ModelUser
+from green_agent.simulation.world import Table, World
+
+if TYPE_CHECKING:
+    from green_agent.assessment import assess
+
+__all__ = [
+    "AGENT",
+    "USER",
+    "BadRequest",
+    "Benchmark",
+    "Call",
+    "Cause",
+    "Changes",
+    "Check",
+    "DataSet",
+    "EvaluatorFault",
+    "Grade",
+    "GreenAgentError",
+    "Model",
+    "ModelUser",
+    "Move",
+    "RunFailed",
+    "Session",
+    "Settings",
+    "StateComparison",
+    "Step",
+    "Table",
+    "Task",
+    "ToolError",
+    "ToolSchema",
+    "Toolbox",
+    "Trial",
+    "World",
+    "WorldTools",
+    "assess",
+    "converse",
+    "ending_check",
+    "read_pins",
+]
+
+
+def __getattr__(name: str) -> Any:
+    """`assess` brings the HTTP stack with it, which nothing else here needs."""
+    if name == "assess":
+        from green_agent.assessment import assess
+
+        return assess
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

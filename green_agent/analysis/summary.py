@@ -1,0 +1,38 @@
+"""A result row in words."""
+
+from collections import Counter
+
+from green_agent.analysis.row import Row
+
+
+def summarise(row: Row) -> list[str]:
+    """The headline, then one line for each thing that a reader should know before trusting it."""
+    who = ", ".join(entrant["name"] for entrant in row["participants"].values())
+    if row["pass_rate"] is None:
+        return [f"{who} on {row['benchmark']}: this shard has no tasks.", f"Run {row['run_id']}"]
+    low, high = row["interval"]
+    counts, metrics = row["counts"], row["metrics"]
+    rates = {"Strict": row["strict_pass_rate"], "Doing nothing": row["floor"]}
+    rates["Partial credit"] = metrics["partial_credit"]
+    lines = [
+        f"{who} on {row['benchmark']}: {row['pass_rate']:.1f}% "
+        f"({row['score']:g} of {row['max_score']} tasks; 95% interval {low:.1f} to {high:.1f})",
+        " · ".join(f"{name} {rate:.1f}%" for name, rate in rates.items() if rate is not None),
+        f"Trials: {counts['passed']} passed, {counts['failed']} failed, "
+        f"{counts['participant_faults']} participant faults, {counts['unscored']} unscored",
+    ]
+    if len(row["pass_hat_k"]) > 1 and (reliability := row["pass_hat_k"][-1]) is not None:
+        k = len(row["pass_hat_k"])
+        lines.append(f"pass^{k} {reliability:.1f}% · pass@{k} {row['pass_at_k'][-1]:.1f}%")
+    if causes := Counter(failure["cause"].replace("_", " ") for failure in metrics["failures"]):
+        lines.append("Failed tasks: " + ", ".join(f"{count} {cause}" for cause, count in causes.most_common()))
+    if metrics["false_claims"]:
+        lines.append(f"False claims of success: {metrics['false_claims']}")
+    for fault in metrics["faults"][:3]:
+        lines.append(f"Fault of the {fault['party']} ({fault['trials']}×): {fault['message']}")
+    if counts["unscored"]:
+        lines.append("Unscored trials could put the rate anywhere from {:.1f}% to {:.1f}%".format(*row["bounds"]))
+    if metrics["checks_left_out"]:
+        lines.append(f"Passed with judged checks left out: {metrics['checks_left_out']} trials")
+    standard = "standard" if row["standard"] else "not standard, so not for leaderboards"
+    return [*lines, f"Run {row['run_id']} · {row['time_used']:.1f} s · {standard}"]

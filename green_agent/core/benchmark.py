@@ -1,0 +1,72 @@
+"""What a benchmark is: it lists tasks, plays one, and grades the record."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Generic, Protocol, TypeVar
+
+from green_agent.core.grade import Check, Grade
+from green_agent.core.session import Model, Session
+from green_agent.core.settings import Settings
+from green_agent.core.trial import AGENT, Trial
+
+
+@dataclass(frozen=True, kw_only=True)
+class Task:
+    """One problem. A benchmark's subclass adds the problem itself and its key."""
+
+    id: str
+    tags: Mapping[str, str] = field(default_factory=dict)
+    """What results are grouped by, such as a family or a level."""
+    story: str | None = None
+    """Variants of one story share this name, and count as one task in the interval."""
+
+
+class Data(Protocol):
+    """Files that a benchmark needs and that are not part of the package."""
+
+    @property
+    def name(self) -> str: ...
+
+    def altered(self) -> Sequence[str]:
+        """The files that differ from the pinned ones."""
+
+    def fetch(self) -> object: ...
+
+
+TaskT = TypeVar("TaskT", bound=Task)
+
+
+class Benchmark(ABC, Generic[TaskT]):
+    name: str
+    version: str
+    """Changes whenever scores would."""
+    description: str
+    roles: tuple[str, ...] = (AGENT,)
+    splits: tuple[str, ...] = ("test",)
+    """The first is the default."""
+    defaults: Mapping[str, Any] = {}
+    """The settings of a standard run: `max_steps`, `user_llm`, `user_llm_args`, `judge_llm`."""
+    generated: bool = False
+    """Whether the seed decides what the tasks are."""
+    data: Data | None = None
+
+    @abstractmethod
+    def tasks(self, settings: Settings) -> Sequence[TaskT]:
+        """Every task of `settings.split`; the engine picks among them. Runs in a thread, so it may block."""
+
+    @abstractmethod
+    async def play(self, task: TaskT, session: Session) -> str:
+        """Play one trial and say how it ended."""
+
+    @abstractmethod
+    def grade(self, task: TaskT, trial: Trial) -> Grade:
+        """Grade the record alone. Checks that need a judge are returned undecided."""
+
+    async def judge(self, task: TaskT, trial: Trial, model: Model) -> Sequence[Check]:
+        """Decide the checks that `grade` left undecided, under the same names."""
+        return ()
+
+    def idle_trial(self, task: TaskT) -> Trial | None:
+        """The record of an agent that does nothing, or None where its grade cannot be known."""
+        return None

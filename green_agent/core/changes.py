@@ -1,0 +1,26 @@
+"""What a trial changed, field by field."""
+
+import json
+from typing import Any
+
+Path = tuple[str, ...]
+Changes = dict[Path, Any]
+"""The new JSON value of each field that changed. A list counts as one field."""
+
+ABSENT: Any = type("Absent", (), {"__repr__": lambda self: "(absent)"})()
+
+
+def spelling(value: Any) -> str:
+    """Equal for two values exactly when their JSON is: 2 differs from 2.0, and the order of keys is free."""
+    return json.dumps(value, sort_keys=True, default=repr)
+
+
+def field_changes(before: Any, after: Any, path: Path = ()) -> Changes:
+    if spelling(before) == spelling(after):
+        return {}
+    if not (isinstance(before, dict) and isinstance(after, dict)):
+        return {path: after}
+    found: Changes = {}
+    for key in {**before, **after}:
+        found.update(field_changes(before.get(key, ABSENT), after.get(key, ABSENT), (*path, key)))
+    return found

@@ -1,0 +1,53 @@
+"""The verdict on a trial: named checks, each with its evidence."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from green_agent.core.record import Record
+
+Cause = Literal["missing_change", "stray_change", "wrong_value", "wrong_answer", "policy", "unusable_action", "limit"]
+Rule = Literal["published", "strict"]
+
+
+class Check(Record):
+    name: str
+    passed: bool | None
+    """None while the check waits for a judge, or where the run leaves judged checks out."""
+    evidence: str = ""
+    cause: Cause = "wrong_answer"
+    rules: tuple[Rule, ...] = ("published", "strict")
+    """The grades that this check counts for. With none, it is only reported."""
+
+
+class Grade(Record):
+    checks: tuple[Check, ...]
+    """Most telling first: the first one that fails names the cause of a failure."""
+    credit: float = 0.0
+    """How much of the task a failing trial got done, from 0 to 1."""
+    has_strict: bool = True
+    """False leaves the task out of the strict figures."""
+    false_claim: bool | None = None
+    """Whether the agent claimed a success that the state contradicts, where that can be told."""
+    figures: dict[str, float] = {}
+    """The benchmark's own measurements. The result row has the mean of each."""
+
+    def failures(self, rule: Rule = "published") -> list[Check]:
+        return [check for check in self.checks if check.passed is False and rule in check.rules]
+
+    @property
+    def passed(self) -> bool:
+        return not self.failures()
+
+    @property
+    def passed_strict(self) -> bool | None:
+        return not self.failures("strict") if self.has_strict else None
+
+    @property
+    def awaits_judge(self) -> bool:
+        """Whether a judge's verdict could still change either grade."""
+        waiting = any(check.passed is None and check.rules for check in self.checks)
+        return waiting and (self.passed or bool(self.passed_strict))
+
+    def with_verdicts(self, verdicts: Sequence[Check]) -> "Grade":
+        by_name = {verdict.name: verdict for verdict in verdicts}
+        return self.model_copy(update={"checks": tuple(by_name.get(c.name, c) for c in self.checks)})

@@ -1,0 +1,94 @@
+"""What a benchmark plays a trial through. Whatever passes through a session is recorded."""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from green_agent.core.chat import ChatMessage
+from green_agent.core.settings import Settings
+from green_agent.core.trial import AGENT, Call, Step, Usage
+
+ToolSchema = Mapping[str, Any]
+"""A tool's description in OpenAI's function format."""
+
+
+@dataclass(frozen=True, slots=True)
+class Move:
+    """What a player wants to say and do, before any tool has run."""
+
+    text: str | None = None
+    calls: tuple[Call, ...] = ()
+    raw: str | None = None
+    usage: Usage | None = None
+
+
+class Player(Protocol):
+    async def move(self, heard: Sequence[Step]) -> Move:
+        """Answer the steps that reached this player since its last move, its own calls' results included."""
+
+
+class Participant(Player, Protocol):
+    """One conversation with an agent under assessment."""
+
+    @property
+    def briefing(self) -> str:
+        """The instructions and tools, as they are put to the agent."""
+
+
+class Tools(Protocol):
+    @property
+    def schemas(self) -> Sequence[ToolSchema]: ...
+
+    async def execute(self, call: Call) -> Call:
+        """Run the call and return it with its result."""
+
+
+class Model(Protocol):
+    async def complete(self, messages: Sequence[ChatMessage], tools: Sequence[ToolSchema] = ()) -> Move: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Seat:
+    """A player at the table, with the tools that it may use."""
+
+    actor: str
+    player: Player
+    tools: Tools | None
+    record: Callable[[Step], None]
+
+    async def turn(self, heard: Sequence[Step]) -> Step:
+        """Get one move, run its calls in order, and record the step."""
+        started = time.perf_counter()
+        move = await self.player.move(heard)
+        seconds = time.perf_counter() - started
+        calls = [await self.tools.execute(call) if self.tools else call for call in move.calls]
+        step = Step(
+            actor=self.actor, text=move.text, calls=tuple(calls), raw=move.raw, seconds=seconds, usage=move.usage
+        )
+        self.record(step)
+        return step
+
+
+@dataclass(slots=True)
+class Session:
+    settings: Settings
+    connect: Callable[[str, str, Sequence[ToolSchema]], Participant]
+    user_model: Model | None = None
+    steps: list[Step] = field(default_factory=list)
+    briefings: dict[str, str] = field(default_factory=dict)
+
+    def participant(self, role: str = AGENT, *, instructions: str = "", tools: Tools | None = None) -> Seat:
+        """Seat the participant that fills `role`, in a fresh context."""
+        participant = self.connect(role, instructions, tools.schemas if tools else ())
+        self.briefings[role] = participant.briefing
+        return self.seat(role, participant, tools)
+
+    def seat(self, actor: str, player: Player, tools: Tools | None = None) -> Seat:
+        """Seat a player of the benchmark's own, such as a simulated user."""
+        return Seat(actor, player, tools, self.steps.append)
+
+    def preset(self, actor: str, text: str | None = None, calls: Sequence[Call] = ()) -> Step:
+        """Record a message that belongs to the task: a greeting, a question, a history."""
+        self.steps.append(Step(actor=actor, text=text, calls=tuple(calls), preset=True))
+        return self.steps[-1]

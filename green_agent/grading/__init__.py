@@ -1,0 +1,1 @@
+"""Checks that benchmarks build their grades from."""

@@ -1,0 +1,120 @@
+"""One A2A context with a participant. Its failures get their blame here."""
+
+import asyncio
+import contextlib
+import itertools
+import time
+import uuid
+from dataclasses import dataclass
+
+import httpx
+from pydantic import BaseModel, Field, ValidationError
+
+from green_agent.core.errors import ParticipantFault, ParticipantGone, ParticipantUnavailable, one_line
+from green_agent.core.trial import Usage
+from green_agent.participants import wire
+from green_agent.participants.card import Endpoint
+from green_agent.participants.http import never_connected, read_body
+
+GONE_AFTER_SECONDS = 30  # What the platform gives an agent to start.
+BUSY_STATUSES = (429, 503)
+
+
+class _ReportedUsage(BaseModel):
+    input_tokens: int | None = Field(None, ge=0, lt=10**12)
+    output_tokens: int | None = Field(None, ge=0, lt=10**12)
+    cost: float | None = Field(None, ge=0, lt=10**12)
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    parts: list[str]
+    usage: Usage | None
+
+
+class Conversation:
+    def __init__(self, client: httpx.AsyncClient, endpoint: Endpoint, turn_timeout: float) -> None:
+        self._client = client
+        self._endpoint = endpoint
+        self._turn_timeout = turn_timeout
+        # Chosen by us, so that an agent which never names its context still keeps one, and a new one.
+        self._context_id = str(uuid.uuid4())
+        self._open_task_id: str | None = None
+        self._turned_away: ParticipantUnavailable | None = None
+        self.begun = False
+        """Whether any message may have been read."""
+
+    async def send(self, text: str) -> Reply:
+        v1 = self._endpoint.speaks_v1
+        params = wire.message(text, v1=v1, context_id=self._context_id, task_id=self._open_task_id)
+        try:
+            async with asyncio.timeout(self._turn_timeout):
+                event = await self._call(wire.request("message/send", params, v1=v1))
+                for polls in itertools.count():
+                    if event.state not in ("submitted", "working"):
+                        break
+                    await asyncio.sleep(_back_off(polls, longest=1))
+                    event = await self._call(wire.request("tasks/get", {"id": event.id}, v1=v1))
+        except TimeoutError:
+            if self._turned_away:
+                raise self._turned_away from None
+            self.begun = True
+            raise ParticipantFault(f"no reply within {self._turn_timeout:g} s") from None
+        self._context_id = event.context_id or self._context_id
+        self._open_task_id = event.id if event.state == "input-required" else None
+        return _reply(event)
+
+    async def _call(self, request: wire.Request) -> wire.Event:
+        """Send again only what was surely not handled: otherwise crashing would buy a second attempt."""
+        started = time.monotonic()
+        attempt = 0
+        while True:
+            self._turned_away = None
+            try:
+                return await self._post(request)
+            except ParticipantUnavailable as refusal:
+                self._turned_away = refusal
+                if isinstance(refusal, ParticipantGone) and time.monotonic() - started > GONE_AFTER_SECONDS:
+                    raise
+            await asyncio.sleep(_back_off(attempt, longest=5))
+            attempt += 1
+
+    async def _post(self, request: wire.Request) -> wire.Event:
+        try:
+            async with self._client.stream(
+                "POST", self._endpoint.url, json=request.body, headers=request.headers, follow_redirects=True
+            ) as response:
+                if response.status_code in BUSY_STATUSES:
+                    raise ParticipantUnavailable(f"it kept answering HTTP {response.status_code}")
+                self.begun = True
+                if not response.is_success:
+                    raise ParticipantFault(f"HTTP {response.status_code}")
+                return wire.read_event(await read_body(response))
+        except ParticipantFault:
+            raise
+        except Exception as error:  # Not all of aiohttp's errors for a malformed reply become httpx's.
+            if never_connected(error):
+                raise ParticipantGone("it no longer accepts connections") from None
+            self.begun = True
+            cause = getattr(error, "message", None) or error  # In full, it would quote the URL.
+            raise ParticipantFault(f"the connection broke: {one_line(cause)}") from None
+
+
+def _back_off(attempt: int, longest: float) -> float:
+    return min(0.05 * 2.0 ** min(attempt, 10), longest)
+
+
+def _reply(event: wire.Event) -> Reply:
+    """A task's answer is in its artifacts, or else in its status. Its history holds only progress notes."""
+    if event.state not in (None, "completed", "input-required"):
+        raise ParticipantFault(one_line(f"its task ended as {event.state}. {event.status_text}"))
+    status = [event.status.message] if event.status and event.status.message else []
+    artifacts = event.artifacts or []
+    # An open task keeps the artifacts of earlier turns, so there the status is the news.
+    choices = (status, artifacts[-1:]) if event.state == "input-required" else ([event], artifacts, status)
+    parts = next(filter(None, ([text for c in choice for text in c.texts()] for choice in choices)), [])
+    for content in (event, *status, *artifacts):
+        if content.metadata and "usage" in content.metadata:
+            with contextlib.suppress(ValidationError):
+                return Reply(parts, Usage(**vars(_ReportedUsage.model_validate(content.metadata["usage"]))))
+    return Reply(parts, None)

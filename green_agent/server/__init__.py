@@ -1,0 +1,1 @@
+"""The green agent as an A2A server."""

@@ -1,0 +1,1 @@
+"""Simulated worlds, their tools, and the dialogue that is played in them."""
