@@ -1,0 +1,1 @@
+"""Our own implementation of each domain's tools. Their descriptions come with the data."""
