@@ -1,0 +1,1 @@
+"""What starts things: the command line, the scenario launcher and the scenario files."""

@@ -1,0 +1,3 @@
+from kickoff.cli import main
+
+main()

@@ -1,0 +1,48 @@
+"""Every setting as a command-line option, taken from the settings model itself."""
+
+import inspect
+from collections.abc import Callable
+from typing import Annotated, Any, TypeVar
+
+import typer
+
+from green_agent import BadRequest, Settings
+
+CommandT = TypeVar("CommandT", bound=Callable[..., Any])
+
+
+def with_settings(command: CommandT) -> CommandT:
+    """Replace a command's `**settings` with options. They stay text: the model alone reads and checks values."""
+    signature = inspect.signature(command)
+    parameters = [p for p in signature.parameters.values() if p.kind is not p.VAR_KEYWORD]
+    for name, field in Settings.model_fields.items():
+        if name not in signature.parameters:
+            shown = False if field.default is None else str(field.default)
+            option = typer.Option(
+                help=field.description, metavar="VALUE", show_default=shown, rich_help_panel="Settings"
+            )
+            kind = list[str] | None if name == "task_ids" else str | None
+            parameters.append(
+                inspect.Parameter(
+                    name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[kind, option]
+                )
+            )
+    command.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return command
+
+
+def given_settings(options: dict[str, Any]) -> dict[str, Any]:
+    return {**options, "task_ids": ",".join(options["task_ids"] or ()) or None}
+
+
+def agents_by_role(agents: list[str]) -> dict[str | None, str]:
+    """`ROLE=AGENT`, or `AGENT` alone for the benchmark's only role."""
+    by_role: dict[str | None, str] = {}
+    for agent in agents:
+        role, equals, rest = agent.partition("=")
+        named = equals and ":" not in role
+        if (key := role if named else None) in by_role:
+            raise BadRequest("Two agents are given for one role.")
+        by_role[key] = rest if named else agent
+    return by_role

@@ -1,0 +1,1 @@
+"""Participants: A2A servers that know only what they are sent."""
