@@ -10,7 +10,7 @@ from pydantic.alias_generators import to_camel
 
 from green_agent.core.errors import BadRequest, ParticipantFault, one_line
 from green_agent.core.run import Entrant
-from green_agent.participants.http import read_body
+from green_agent.participants.http import cause_of, read_body
 
 CARD_PATHS = ("/.well-known/agent-card.json", "/.well-known/agent.json")
 CARD_TIMEOUT = 10
@@ -69,19 +69,16 @@ def parse_url(text: str) -> httpx.URL:
 async def discover(client: httpx.AsyncClient, address: str) -> Endpoint:
     given = parse_url(address)
     for path in CARD_PATHS:
-        given = given.copy_with(path=given.path.removesuffix(path))
+        if given.path.endswith(path):
+            given = given.copy_with(path=given.path.removesuffix(path))
     shown = str(given.copy_with(userinfo=b"", query=None, fragment=None))
     try:
         async with asyncio.timeout(CARD_TIMEOUT):
             card = await _fetch_card(client, given)
     except TimeoutError:
         raise BadRequest(f"No agent answers at {shown}: no card within {CARD_TIMEOUT} s.") from None
-    except (httpx.HTTPError, ParticipantFault) as error:
-        cause = getattr(error.__cause__, "os_error", error)
-        refused = isinstance(cause, ConnectionRefusedError)
-        raise BadRequest(
-            f"No agent answers at {shown}: {'connection refused' if refused else one_line(cause)}."
-        ) from None
+    except Exception as error:
+        raise BadRequest(f"No agent answers at {shown}: {cause_of(error)}.") from None
     if not (interface := card.json_rpc()):
         raise BadRequest(f"The agent at {shown} offers no JSON-RPC interface in its card.")
     advertised, speaks_v1 = interface

@@ -14,7 +14,7 @@ from green_agent.core.errors import ParticipantFault, ParticipantGone, Participa
 from green_agent.core.trial import Usage
 from green_agent.participants import wire
 from green_agent.participants.card import Endpoint
-from green_agent.participants.http import never_connected, read_body
+from green_agent.participants.http import cause_of, never_connected, read_body
 
 GONE_AFTER_SECONDS = 30  # What the platform gives an agent to start.
 BUSY_STATUSES = (429, 503)
@@ -96,8 +96,7 @@ class Conversation:
             if never_connected(error):
                 raise ParticipantGone("it no longer accepts connections") from None
             self.begun = True
-            cause = getattr(error, "message", None) or error  # In full, it would quote the URL.
-            raise ParticipantFault(f"the connection broke: {one_line(cause)}") from None
+            raise ParticipantFault(f"the connection broke: {cause_of(error)}") from None
 
 
 def _back_off(attempt: int, longest: float) -> float:

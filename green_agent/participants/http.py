@@ -7,7 +7,7 @@ import aiohttp
 import httpx
 from httpx_aiohttp import AiohttpTransport
 
-from green_agent.core.errors import ParticipantFault
+from green_agent.core.errors import ParticipantFault, one_line
 
 MAX_REPLY_BYTES = 16 * 2**20
 # Below the shortest idle timeout in common use (gunicorn's 2 s). A server that closed a connection just
@@ -35,6 +35,12 @@ def _session() -> aiohttp.ClientSession:
     )
 
 
+async def _hide_credentials(request: httpx.Request) -> None:
+    """httpx has made a header of them by now, and aiohttp refuses to get them both ways."""
+    if request.url.userinfo:
+        request.url = request.url.copy_with(userinfo=b"")
+
+
 def open_client() -> httpx.AsyncClient:
     """Deadlines are the caller's, since a timeout for each read would let a slow drip last for ever."""
     client = httpx.AsyncClient(
@@ -42,6 +48,7 @@ def open_client() -> httpx.AsyncClient:
         transport=AiohttpTransport(client=_session, verify=False),
         timeout=httpx.Timeout(None, connect=10),
         headers={"Accept-Encoding": "identity"},
+        event_hooks={"request": [_hide_credentials]},
     )
     client.cookies.jar.set_policy(DefaultCookiePolicy(allowed_domains=[]))  # They would link trials.
     return client
@@ -50,6 +57,16 @@ def open_client() -> httpx.AsyncClient:
 def never_connected(error: Exception) -> bool:
     """The transport also reports a connection that broke mid-request as a `ConnectError`."""
     return isinstance(error.__cause__, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError)
+
+
+def cause_of(error: Exception) -> str:
+    """In a few words. aiohttp's full text would quote the URL, with any secret in it."""
+    cause = getattr(error.__cause__, "os_error", error)
+    if isinstance(cause, ConnectionRefusedError):
+        return "connection refused"
+    if isinstance(error, httpx.TimeoutException):
+        return "timed out"
+    return one_line(getattr(cause, "message", None) or cause)
 
 
 async def read_body(response: httpx.Response) -> bytes:

@@ -1,0 +1,1 @@
+"""Timings. Run from the checkout, as `python -m perf.NAME`."""

@@ -1,0 +1,62 @@
+import json
+import random
+
+from benchmarks.tau import tau2_retail
+from green_agent import Settings
+from green_agent.core.changes import spelling
+from green_agent.engine.store import Store
+from tests.support.direct import Script, play
+from tests.support.product import assess_over_a2a, served
+from tests.support.scripted import own_turns
+from tests.tau.episodes import mismatches, moves, read_episodes
+
+
+async def test_every_episode_gives_upstreams_observations_state_and_reward(tau2_data):
+    tasks = {task.id: task for task in tau2_retail.tasks(Settings(split="base"))}
+    episodes, wrong = read_episodes("tau2-retail"), {}
+    for episode in episodes:
+        task = tasks[episode["task_id"]]
+        agent, user = Script(moves(episode, "agent")), Script(moves(episode, "user"))
+        trial = await play(tau2_retail, task, agent, user, max_steps=episode["limits"]["max_steps"])
+        problems = list(mismatches(episode, trial))
+        if tau2_retail.grade(task, trial).passed != episode["reward"]:
+            problems.append("reward")
+        ours = tau2_retail.domain.tools.replay(tau2_retail.world(), trial.calls()).changes()
+        theirs = {tuple(change["path"]) for change in episode["final_state"]["db_changes"]}
+        if {path[:3] for path in ours} != {path[:3] for path in theirs}:
+            problems.append(f"state: {spelling(list(ours))}")
+        if problems:
+            wrong[episode["id"]] = problems
+    assert len(episodes) > 1000
+    assert wrong == {}
+
+
+async def test_a_sample_of_every_kind_does_so_through_the_server(tau2_data, agent, model):
+    episodes = read_episodes("tau2-retail")
+    random.Random(0).shuffle(episodes)
+    sample = {(episode["kind"], episode["reward"]): episode for episode in episodes}.values()
+
+    def reply(heard):
+        move = list(moves(episode, "agent"))[len(heard) - 1]
+        speech = [{"name": "respond", "arguments": {"content": move.text}}] if move.text else []
+        actions = speech + [{"name": call.name, "arguments": call.arguments} for call in move.calls]
+        return json.dumps(actions if len(actions) > 1 else actions[0])
+
+    participant = await agent(reply)
+    await model(lambda request: list(moves(episode, "user"))[own_turns(request)].text)
+    async with served("serve") as url, Store.open() as store:
+        for episode in sample:
+            limit = episode["limits"]["max_steps"]
+            config = {"domain": "retail", "task_ids": [episode["task_id"]], "max_steps": limit, "judge_llm": "none"}
+            row = await assess_over_a2a(url, participant.url, **config)
+            trial = await store.trial(row["run_id"], episode["task_id"])
+            assert list(mismatches(episode, trial)) == []
+            assert row["task_rewards"] == {episode["task_id"]: episode["reward"]}
+            heard = list(participant.contexts.values())[-1]
+            assert all(call.result in heard for step in trial.steps[:-1] if len(step.calls) == 1 for call in step.calls)
+    assert len(sample) > 20
+
+
+def test_the_user_gets_upstreams_scenario_text(tau2_data):
+    expected = json.loads((tau2_data / "exported/retail/user_scenarios.json").read_text())
+    assert {task.id: task.instructions for task in tau2_retail.tasks(Settings(split="base"))} == expected
