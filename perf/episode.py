@@ -99,7 +99,7 @@ async def measure(command, folder, replies, repeats):
                 ((await episodes(MANY, 1))[0] - (await episodes(FEW, 1))[0]) / (MANY - FEW) for _ in range(repeats)
             ]
             delay = DELAY
-            _, batch = await episodes(BATCH, BATCH)
+            batch = statistics.median([(await episodes(BATCH, BATCH))[1] for _ in range(repeats)])
             return statistics.median(marginal), batch, start_up, process.memory_info().rss
 
 

@@ -11,6 +11,10 @@ from green_agent.engine.store import Store
 from green_agent.engine.trials import TrialPlayer
 
 MOST_UNSCORED = 0.1
+# A model call takes some milliseconds of CPU. Trials that begin together stay in lockstep, and at every
+# model call each then waits for all the others. Begun this far apart, they pay that only once.
+STAGGER_SECONDS = 0.01
+LONGEST_STAGGER = 0.5
 
 
 @dataclass
@@ -40,7 +44,8 @@ class Runner:
             for position, task in enumerate(self.plan.tasks)
         )
 
-        async def work() -> None:
+        async def work(delay: float) -> None:
+            await asyncio.sleep(delay)
             for task, position, attempt in queue:
                 self._stop(self._spent_budget())
                 if self._stop_reason:
@@ -54,7 +59,9 @@ class Runner:
                 if played.participant_gone and progress.done < progress.total:
                     self._stop("The participant is gone: it no longer accepts connections.")
 
-        workers = [asyncio.create_task(work()) for _ in range(min(self.plan.settings.concurrency, progress.total))]
+        count = min(self.plan.settings.concurrency, progress.total)
+        stagger = min(STAGGER_SECONDS, LONGEST_STAGGER / max(count, 1)) if self.plan.settings.user_llm else 0
+        workers = [asyncio.create_task(work(index * stagger)) for index in range(count)]
         try:
             await asyncio.gather(*workers)
         finally:
