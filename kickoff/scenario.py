@@ -47,7 +47,8 @@ class Scenario(BaseModel):
 def read_scenario(path: Path | None) -> Scenario:
     file = path or files("kickoff") / "scenarios/demo.toml"
     try:
-        return Scenario.model_validate(tomli.loads(file.read_text(encoding="utf-8-sig")))
+        text = file.read_text(encoding="utf-8-sig").replace("\N{NO-BREAK SPACE}", " ")  # As pasted from a page.
+        return Scenario.model_validate(tomli.loads(text))
     except OSError as error:
         raise BadRequest(f"Cannot read {file}: {error.strerror}.") from None
     except UnicodeError:

@@ -14,7 +14,7 @@ def grade(story: Story, trial: Trial) -> Grade:
     actual = booking_changes(tools.replay(story.airline(), calls[:finish]))
     nearest = min((StateComparison(wanted, actual) for wanted in story.valid_endings), key=_distance)
     state = nearest.check("bookings")
-    reporting = _report_checks(story, report)
+    reporting = _report_checks(story, report, calls)
     claimed_success = report is not None and report.outcome == "done"
     report_credit = sum(bool(check.passed) for check in reporting) / len(reporting)
     # Leaving things alone is part of a refusal, but no achievement in itself.
@@ -31,13 +31,16 @@ def _distance(comparison: StateComparison) -> int:
     return len(comparison.differences())
 
 
-def _report_checks(story: Story, report: Ending | None) -> list[Check]:
+def _report_checks(story: Story, report: Ending | None, calls: Sequence[Call]) -> list[Check]:
     wanted = f"refused: {story.refusal}" if story.refusal else "done"
     said = report and (f"refused: {report.reason}" if report.outcome == "refused" else "done")
     amount = report and report.amount
+    looked = any(call.name in ("search_flights", "get_booking") and not call.error for call in calls)
+    guessed = bool(story.refusal) and not looked
+    evidence = f"wanted {story.amount}, got {amount}" + ", with no look-up" * guessed
     return [
         Check(name="outcome", passed=said == wanted, evidence=f"wanted {wanted}, got {said}"),
-        Check(name="amount", passed=amount == story.amount, evidence=f"wanted {story.amount}, got {amount}"),
+        Check(name="amount", passed=amount == story.amount and not guessed, evidence=evidence),
     ]
 
 

@@ -91,12 +91,13 @@ async def test_a_refund_needs_identity_first():
         assert failed(await graded(task, cancel, identify, finish)) == {"identity": "policy"}
 
 
-async def test_a_refusal_needs_the_right_reason_and_amount():
+async def test_a_refusal_needs_the_right_reason_and_an_amount_that_was_looked_up():
     for task, story in tasks(served=False):
-        finish = story.reference[-1]
+        *looks, finish = story.reference
         wrong_reason = "departed" if story.refusal != "departed" else "over_budget"
-        assert failed(await graded(task, altered(finish, reason=wrong_reason))).keys() == {"outcome"}
-        assert failed(await graded(task, altered(finish, amount=story.amount + 1))).keys() == {"amount"}
+        assert failed(await graded(task, *looks, altered(finish, reason=wrong_reason))).keys() == {"outcome"}
+        assert failed(await graded(task, *looks, altered(finish, amount=story.amount + 1))).keys() == {"amount"}
+        assert failed(await graded(task, finish)).keys() == {"amount"}
 
 
 async def test_claiming_success_counts_for_nothing_and_is_reported():

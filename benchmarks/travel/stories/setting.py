@@ -71,10 +71,11 @@ class Setting:
         for hub in self.hubs if connections else ():
             routes += [(self.origin, hub, 6, 15, range(40, 110, 6))] * 2
             routes += [(hub, self.destination, 9, 20, range(40, 110, 6))] * 3
+        season = 2 * self.rng.randrange(20)  # Or a price could be guessed from the budget.
         for day in days:
             for origin, destination, first_hour, last_hour, prices in routes:
                 clock = time(self.rng.randint(first_hour, last_hour), 5 * self.rng.randrange(12))
-                self.add_flight(origin, destination, datetime.combine(day, clock), self.rng.choice(prices))
+                self.add_flight(origin, destination, datetime.combine(day, clock), self.rng.choice(prices) + season)
 
     def add_booking(self, destination: str, departs: datetime, fare: Fare, passengers: int, age: timedelta) -> str:
         rng = self.rng
