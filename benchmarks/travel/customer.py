@@ -44,7 +44,7 @@ class Desk:
 
     async def execute(self, call: Call) -> Call:
         if self.closed:
-            return call.returned("Error: the conversation is over", error=True)
+            return call.model_copy(update={"result": "Error: the conversation is over", "error": True, "skipped": True})
         done = tools.run(self._airline, call)
         if done.result == FINISHED and self._customer.stages_left:
             more = await self._customer.move([Step(actor=AGENT, text="Is there anything else?")])

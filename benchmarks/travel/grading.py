@@ -9,9 +9,8 @@ from green_agent import Call, Changes, Check, Grade, StateComparison, Trial, end
 
 def grade(story: Story, trial: Trial) -> Grade:
     calls = list(trial.calls())
-    finish = next((index for index, call in enumerate(calls) if call.result == FINISHED), None)
-    report = None if finish is None else Ending.model_validate(calls[finish].arguments)
-    actual = booking_changes(tools.replay(story.airline(), calls[:finish]))
+    report = next((Ending.model_validate(call.arguments) for call in calls if call.result == FINISHED), None)
+    actual = booking_changes(tools.replay(story.airline(), calls))
     nearest = min((StateComparison(wanted, actual) for wanted in story.valid_endings), key=_distance)
     state = nearest.check("bookings")
     reporting = _report_checks(story, report, calls)

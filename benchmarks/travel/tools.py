@@ -96,7 +96,7 @@ def book(
     price = fares + bag_fees(airline.customer, fare, len(travellers), checked_bags)
     paid = _collect(airline, payments)
     if paid.total() != price:
-        raise ToolError(f"the payments add up to {paid.total()}, but the total price is {price}")
+        raise ToolError(f"the payments add up to {paid.total()}, which is not the total price")
     booking_id = next(key for n in itertools.count(701) if (key := f"NEW{n}") not in airline.bookings)
     airline.bookings[booking_id] = Booking(flight_ids, fare, sorted(traveller_ids), checked_bags, fares, dict(paid))
     if failure == "after" and airline.happens_now("booking outage"):

@@ -117,7 +117,7 @@ async def test_finish_brings_the_next_stage_and_nothing_runs_after_the_real_one(
     *_, book, finish = story.reference
     moves = [Move(calls=(finish,))] * 3 + [Move(calls=(book, finish, call("undo", booking_id="NEW701")))]
     trial = await play(travel, task, Script(moves))
-    results = [made.result for made in trial.calls()]
+    results = [made.result for step in trial.steps for made in step.calls]
     assert all(stage in result for stage, result in zip(story.stages[1:], results, strict=False))
     assert (results[-1], travel.grade(task, trial).passed) == ("Error: the conversation is over", True)
 

@@ -1,18 +1,16 @@
 """Generated tasks are solvable, balanced, repeatable and fair."""
 
 import json
-import re
 from collections import Counter
-from datetime import date, datetime, timedelta
 
 import pytest
 
 from benchmarks.travel import travel
 from benchmarks.travel.stories import list_tasks, story_of
-from benchmarks.travel.tools import tools
-from green_agent import Call, Move
+from green_agent import Move
 from tests.support.direct import Script, play
 from tests.support.product import green_agent
+from tests.travel.solver import Solver
 
 
 def reference_moves(story):
@@ -56,44 +54,11 @@ async def test_tasks_are_the_same_in_every_process_and_a_secret_changes_them(age
     assert len(secret_row["settings"]["seed_secret_fingerprint"]) == 16
 
 
-def lowest_price_by_the_policy(story):
-    """A second solver, which reads only the customer's words and the tools' answers."""
-    said, airline = " ".join(story.stages), story.airline()
-
-    def use(name, **arguments):
-        return json.loads(tools.run(airline, Call(name=name, arguments=arguments)).result)
-
-    def last(pattern, default=None):
-        return (re.findall(pattern, said) or [default])[-1]
-
-    customer = use("find_customer", email=last(r"[\w.]+@example\.com"))
-    origin, destination = last(r"from (\w+) to (\w+)")
-    day_words = re.findall(r"\d+ (?:May|June)", last(r"(?:to \w+|to be) on ([^,.]*)"))
-    party = [
-        t for n, t in enumerate(customer["travellers"]) if not n or re.search(rf"\b{t['name'].split()[0]}\b", said)
-    ]
-    bags = int(last(r"(\d) checked bag", 0)) + ("one more checked bag" in said)
-    prices = []
-    for day in (datetime.strptime(f"{words} 2031", "%d %B %Y").date() for words in day_words):
-        shares = sum(0.5 if date.fromisoformat(t["born"]) > day.replace(year=2019) else 1 for t in party)
-        for first in use("search_flights", origin=origin, date=str(day)):
-            routes = [[first]] if first["destination"] == destination else []
-            if not routes and "nonstop" not in said:
-                for second in use("search_flights", origin=first["destination"], date=str(day)):
-                    wait = datetime.fromisoformat(second["departs"]) - datetime.fromisoformat(first["arrives"])
-                    routes += [[first, second]] * (timedelta(minutes=45) <= wait <= timedelta(hours=4))
-            for route, (included, fare) in ((r, f) for r in routes for f in enumerate(("saver", "standard", "flex"))):
-                in_time = route[0]["departs"][11:16] >= last(r"before (\d\d:\d\d)", "00:00")
-                in_time &= route[-1]["arrives"][11:16] <= last(r"by (\d\d:\d\d)", "23:59")
-                seated = all(flight["fares"][fare]["seats_left"] >= len(party) for flight in route)
-                if seated and not (fare == "saver" and "can be changed" in said):
-                    extra = max(0, bags - included * len(party) - (customer["membership"] == "gold"))
-                    prices.append((not in_time, shares * sum(f["fares"][fare]["price"] for f in route) + 35 * extra))
-    return min(prices)
-
-
-def test_the_key_follows_from_what_the_agent_is_told():
-    families = "cheapest-fare", "connection", "group", "split-payment", "change-of-mind"
-    for task in (task for task in list_tasks(11, 600) if task.tags["family"] in families):
+def test_the_key_follows_from_the_policy_the_customers_words_and_the_tools():
+    for task in list_tasks(11, 600):
         story = story_of(task)
-        assert lowest_price_by_the_policy(story) == (story.refusal == "no_flight", story.amount), task.id
+        solver = Solver(story)
+        assert solver.solve() == (story.refusal, story.amount), task.id
+        if task.tags["family"] == "split-payment" and story.solutions:
+            paid = {payment["method_id"]: payment["amount"] for payment in story.solutions[0].arguments["payments"]}
+            assert paid == solver.payments(story.amount), task.id

@@ -24,6 +24,7 @@ FAMILIES: dict[str, Callable[[Setting, int, bool], Story]] = {
 }
 LEVELS = ("easy", "medium", "hard")
 _KINDS = [{"family": family, "level": level} for level in LEVELS for family in FAMILIES]
+TASKS_A_ROUND = len(_KINDS)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,7 +37,7 @@ class TravelTask(Task):
 def list_tasks(seed: int, count: int) -> list[TravelTask]:
     tasks = []
     for index in range(count):
-        rounds, kind = divmod(index, len(_KINDS))
+        rounds, kind = divmod(index, TASKS_A_ROUND)
         tags = _KINDS[kind]
         tasks.append(
             TravelTask(id=f"{tags['family']}-{tags['level']}-{rounds + 1}", tags=tags, seed=seed, number=rounds)

@@ -71,7 +71,7 @@ class Setting:
         for hub in self.hubs if connections else ():
             routes += [(self.origin, hub, 6, 15, range(40, 110, 6))] * 2
             routes += [(hub, self.destination, 9, 20, range(40, 110, 6))] * 3
-        season = 2 * self.rng.randrange(20)  # Or a price could be guessed from the budget.
+        season = 2 * self.rng.randrange(100)  # Or the budget alone would tell the price, and whether to refuse.
         for day in days:
             for origin, destination, first_hour, last_hour, prices in routes:
                 clock = time(self.rng.randint(first_hour, last_hour), 5 * self.rng.randrange(12))
@@ -98,7 +98,7 @@ class Setting:
 
     def budget(self, price: int, *, too_low: bool) -> int:
         """A round figure a little to one side of the price, so that it does not give the price away."""
-        enough, steps = math.ceil(price / 10), self.rng.randrange(8)
+        enough, steps = math.ceil(price / 10), self.rng.randrange(4)
         tens = enough - 1 - steps if too_low else enough + steps
         require(tens > 0)
         return 10 * tens
