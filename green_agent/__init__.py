@@ -3,11 +3,12 @@
 from typing import TYPE_CHECKING, Any
 
 from green_agent.core.benchmark import Benchmark, Task
-from green_agent.core.changes import Changes
+from green_agent.core.changes import Changes, normalised
 from green_agent.core.errors import BadRequest, EvaluatorFault, GreenAgentError, RunFailed
 from green_agent.core.grade import Cause, Check, Grade
 from green_agent.core.session import Model, Move, Session, ToolSchema
 from green_agent.core.settings import Settings
+from green_agent.core.suite import Suite
 from green_agent.core.trial import AGENT, USER, Call, Step, Trial
 from green_agent.data import DataSet, read_pins
 from green_agent.grading.ending import ending_check
@@ -41,6 +42,7 @@ __all__ = [
     "Settings",
     "StateComparison",
     "Step",
+    "Suite",
     "Table",
     "Task",
     "ToolError",
@@ -52,6 +54,7 @@ __all__ = [
     "assess",
     "converse",
     "ending_check",
+    "normalised",
     "read_pins",
 ]
 

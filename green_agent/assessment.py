@@ -52,6 +52,8 @@ async def assess_agents(config: Mapping[str, Any], agents: Mapping[Any, str], li
     async with contextlib.AsyncExitStack() as bundled:
         urls = {}
         for role, agent in agents.items():
+            if (role or roles[0]) in urls:
+                raise BadRequest("Two agents are given for one role.")
             is_url = "://" in agent or agent.partition(":")[2].isdigit()
             urls[role or roles[0]] = agent if is_url else await bundled.enter_async_context(_hosted(agent))
         return await assess_urls(config, urls, listener)

@@ -15,7 +15,7 @@ from typing import Any
 from pydantic_core import from_json
 
 from green_agent.core.chat import ChatMessage
-from green_agent.core.errors import BadRequest, ContextOverflow, EvaluatorFault, one_line
+from green_agent.core.errors import BadRequest, ContentRefused, ContextOverflow, EvaluatorFault, ModelDenied, one_line
 from green_agent.core.session import Move, ToolSchema
 from green_agent.core.trial import Call, Usage
 
@@ -23,6 +23,7 @@ CALL_TIMEOUT = 300
 RETRY_DELAYS = (0.5, 1, 2)
 RATE_LIMIT_DELAYS = (1, 2, 4, 8, 15, 30, 60)
 LONGEST_RETRY_AFTER = 300
+FILTER_CODES = ("content_policy_violation", "content_filter")
 START_UP_DOWNLOADS = (
     "MODEL_COST_MAP",
     "ANTHROPIC_BETA_HEADERS",
@@ -122,12 +123,22 @@ class LanguageModel:
                     **self.options,
                 )
             except litellm.ContextWindowExceededError:
-                raise ContextOverflow(f"The conversation outgrew the context of {self.name}.") from None
+                size = sum(len(message.get("content") or "") for message in messages)
+                raise ContextOverflow(f"The conversation outgrew the context of {self.name}.", size) from None
             except Exception as error:
+                if isinstance(error, litellm.ContentPolicyViolationError) or _code_of(error) in FILTER_CODES:
+                    raise ContentRefused(f"The content filter of {self.name} refused the conversation.") from None
                 delay = _retry_delay(error, retries)
                 if delay is None:
-                    raise EvaluatorFault(f"{self.name} failed: {one_line(_redact(str(error)))}") from None
+                    kind = ModelDenied if getattr(error, "status_code", None) in (401, 403, 404) else EvaluatorFault
+                    raise kind(f"{self.name} failed: {one_line(_redact(str(error)))}") from None
             await asyncio.sleep(delay)
+
+
+def _code_of(error: Exception) -> Any:
+    """The provider's own error code, which litellm does not always read."""
+    body = getattr(error, "body", None)
+    return body.get("code") if isinstance(body, dict) else None
 
 
 def _retry_delay(error: Exception, retries: int) -> float | None:

@@ -10,7 +10,14 @@ from green_agent.participants.actions import read_move
 scalars = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False, allow_infinity=False) | st.text()
 tricky = st.sampled_from(["```", "</json>", "<json>", '{"name": "x"}'])
 values = st.recursive(scalars | tricky, lambda v: st.lists(v) | st.dictionaries(st.text(), v), max_leaves=5)
-WRAPPERS = ["{}", " {}\n", "```json\n{}\n```", "```\n{}\n```", "<json>{}</json>", "I will look.\n<json>\n{}\n</json>"]
+WRAPPERS = [
+    "{}",
+    "```json\n{}\n```",
+    "```\nsome code\n```\nSo:\n```\n{}\n```\nand ```more```",
+    "I must answer in <json> tags. <json>{}</json>",
+    'I could send {{"name": "draft", "arguments": {{}}}}, but: {} That is better.',
+    '<think>{{"name": "draft", "arguments": </think>\n{}',
+]
 
 
 @given(
@@ -39,6 +46,8 @@ def test_any_reply_is_read_and_can_be_stored(text):
         '{"name": "book", "arguments": {"who": "\\ud800"}}',
         '{"name": "respond", "arguments": {"content": 5}}',
         '{"name": "book", "arguments": {"a": ' + "[" * 150 + "]" * 150 + "}}",
+        'I found {"name": "Ada"} in the records.',
+        '[{"name": "book", "arguments": {}}, {"name": "pay", "argu',
         "[]",
         "42",
     ],

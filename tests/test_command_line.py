@@ -73,6 +73,7 @@ async def test_a_bad_scenario_gives_one_line(tmp_path, agent, participant, confi
     [
         ("run nope --agent idle", "Unknown benchmark 'nope'"),
         ("run travel --agent idle --task-ids 999", "Unknown task id 999"),
+        ("run travel --agent idle --agent agent=baseline", "Two agents"),
         ("run travel --agent judge=idle", "Unknown role 'judge'"),
         ("run travel --agent http://127.0.0.1:1", "No agent answers at http://127.0.0.1:1: connection refused"),
         ("run travel --agent localhost:9019", "not a valid http"),
@@ -93,7 +94,7 @@ async def test_a_port_in_use_gives_one_line(agent):
 
 async def test_run_prints_a_summary_in_which_an_agents_name_is_only_text(agent):
     participant = await agent(oracle(), card={"name": "[bold]\x1b[31mBest[/nothing]"})
-    ids = "--task-ids", "refund-easy-1,group-hard-2", "--task-ids", "outage-easy-1"
+    ids = "--task-ids", "refund-easy-1,group-hard-4", "--task-ids", "outage-easy-1"
     done = await green_agent("run", "travel", "--agent", f"agent={participant.url}", *ids)
     assert "[bold] [31mBest[/nothing] on travel: 100.0% (3 of 3 tasks" in done.stdout
     second = (await green_agent("run", "travel", "--agent", "idle", "--num-tasks", 1, "--json")).json

@@ -53,6 +53,10 @@ async def test_shards_are_disjoint_and_a_rows_settings_repeat_its_run(agent):
     assert (await assess(agent=url, **shards[1]["settings"]))["task_rewards"] == shards[1]["task_rewards"]
 
 
+async def test_a_generated_task_can_be_named_beyond_the_default_set():
+    assert (await assess("travel", "idle", task_ids="refund-hard-9"))["task_rewards"] == {"refund-hard-9": 0}
+
+
 async def test_a_bug_in_the_benchmark_is_not_the_participants_zero(agent, monkeypatch):
     grade = travel.grade
 

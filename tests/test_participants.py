@@ -32,6 +32,9 @@ SHAPES = {
     "message without a context": lambda reply: {"kind": "message", "parts": [text(reply)]},
     "data part": lambda reply: {"kind": "message", "parts": [{"kind": "data", "data": json.loads(reply)}]},
     "artifact": lambda reply: task("completed", status="Done.", artifact=reply),
+    "text and data": lambda reply: {"parts": [text(reply), {"kind": "data", "data": json.loads(reply)}]},
+    "split text": lambda reply: {"parts": [text(reply[:15]), text(reply[15:])]},
+    "input required, in an artifact": lambda reply: task("input-required", status="Waiting.", artifact=reply),
     "status": lambda reply: task("completed", status=reply),
     "input required": lambda reply: task("input-required", status=reply, artifact="An earlier turn's."),
 }
@@ -50,7 +53,7 @@ async def test_each_trial_has_a_context_of_its_own(agent, version):
 async def test_reply_shapes(agent, shape):
     participant = await agent(lambda heard: SHAPES[shape](SOLVE(heard)))
     assert (await assess("travel", participant.url, num_tasks=2))["pass_rate"] == 100
-    assert ("taskId" in participant.requests[-1]["params"]["message"]) == (shape == "input required")
+    assert ("taskId" in participant.requests[-1]["params"]["message"]) == shape.startswith("input required")
 
 
 async def test_a_working_task_is_polled(agent):
@@ -87,6 +90,13 @@ async def test_a_card_may_advertise_a_wildcard_and_a_url_may_hold_a_secret(agent
 async def test_a_url_without_a_card_is_rejected(agent):
     with pytest.raises(BadRequest, match="HTTP 404 for its card"):
         await assess("travel", (await agent(SOLVE)).url + "elsewhere")
+
+
+@pytest.mark.parametrize("status", [401, 404])
+async def test_a_participant_that_lets_no_message_in_gets_no_row(agent, status):
+    participant = await agent(lambda heard: web.Response(status=status))
+    with pytest.raises(RunFailed, match=f"HTTP {status} from {participant.url}. 0 of 120"):
+        await assess("travel", participant.url)
 
 
 async def hang(participant):

@@ -94,6 +94,16 @@ async def test_a_dropped_stream_can_be_taken_up_again(url, agent):
     assert (rows_of({"artifacts": [artifact["artifact"]]})[0]["score"], last["status"]["state"]) == (3, "completed")
 
 
+async def test_a_second_message_to_a_task_starts_no_second_run(url, agent):
+    participant = await agent(lambda heard: asyncio.sleep(0.05, SOLVE(heard)))
+    params = {**kickoff_message(participant.url, num_tasks=1), "configuration": {"blocking": False}}
+    again = kickoff_message(participant.url, num_tasks=1)
+    again["message"]["taskId"] = (await rpc(url, "message/send", params))["result"]["id"]
+    await rpc(url, "message/send", again)
+    await assess_over_a2a(url, participant.url, num_tasks=1)
+    assert len(participant.contexts) == 2
+
+
 async def test_cancel_stops_the_run_and_keeps_what_was_finished(url, agent):
     stuck = asyncio.Event()
 

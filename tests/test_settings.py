@@ -37,6 +37,7 @@ def test_an_unknown_key_is_a_warning(key):
         ({"max-steps": 1}, "Did you mean 'max_steps'"),
         ({"sed": 1}, "Did you mean 'seed'"),
         ({"num_tasks": 0}, "num_tasks"),
+        ({"num_tasks": True}, "num_tasks cannot be true"),
         ({"task_ids": []}, "task_ids"),
         ({"turn_timeout": "nan"}, "turn_timeout"),
         ({"shard_index": 2, "num_shards": 2}, "shard_index must be below"),

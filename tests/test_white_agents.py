@@ -2,7 +2,7 @@ import json
 
 from benchmarks.travel.stories import list_tasks, story_of
 from green_agent import assess
-from tests.support.product import served
+from tests.support.product import green_agent, served
 from tests.support.scripted import model_error, own_turns, tool_calls
 
 
@@ -42,3 +42,10 @@ async def test_the_llm_agents_own_model_failing_is_its_own_fault(model):
     row = await assess("travel", "llm:openai/absent", num_tasks=1)
     assert row["counts"]["participant_faults"] == 1
     assert "No such model" in row["metrics"]["faults"][0]["message"]
+
+
+async def test_a_wrong_key_for_the_llm_agent_gives_one_line_and_no_row(model):
+    await model(lambda request: model_error(401, "Incorrect API key."))
+    done = await green_agent("run", "travel", "--agent", "llm:openai/gpt-4.1")
+    assert (done.code, done.stdout, done.stderr.count("\n")) == (3, "", 1), done.stderr
+    assert "Incorrect API key" in done.stderr

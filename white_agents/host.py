@@ -5,14 +5,16 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from a2a.helpers import new_text_message
+from a2a.helpers import new_task, new_text_message
 from a2a.server.agent_execution import AgentExecutor, RequestContext
 from a2a.server.events import EventQueue
+from a2a.types import TaskState
 from a2a.utils.errors import UnsupportedOperationError
 from starlette.applications import Starlette
 
 from agent_cards import load_card
-from green_agent import BadRequest
+from green_agent import BadRequest, EvaluatorFault
+from green_agent.core.errors import ModelDenied
 from green_agent.hosting import a2a_app
 
 MOST_CONTEXTS = 10_000  # A2A does not say when a conversation is over, so the stalest ones are dropped.
@@ -37,7 +39,15 @@ class _Executor(AgentExecutor):
         self._responders[context.context_id] = responder
         if len(self._responders) > MOST_CONTEXTS:
             self._responders.popitem(last=False)
-        answer = await responder(context.get_user_input())
+        try:
+            answer = await responder(context.get_user_input())
+        except EvaluatorFault as error:  # Here the model that failed is the participant's own.
+            state = (
+                TaskState.TASK_STATE_AUTH_REQUIRED if isinstance(error, ModelDenied) else TaskState.TASK_STATE_FAILED
+            )
+            task = new_task(str(context.task_id), str(context.context_id), state)
+            task.status.message.CopyFrom(new_text_message(str(error)))
+            return await event_queue.enqueue_event(task)
         message = new_text_message(answer.text, context_id=context.context_id)
         if answer.usage:
             message.metadata.update({"usage": dict(answer.usage)})

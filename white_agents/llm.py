@@ -3,10 +3,9 @@
 import json
 from typing import Any
 
-from a2a.utils.errors import InternalError
 from starlette.applications import Starlette
 
-from green_agent import BadRequest, Call, EvaluatorFault
+from green_agent import BadRequest, Call
 from green_agent.core.chat import chat_calls
 from green_agent.models import LanguageModel, check_model
 from green_agent.participants.prompt import MESSAGES_MARKER, RESPOND, TOOLS_MARKER
@@ -23,10 +22,7 @@ class Chat:
 
     async def respond(self, incoming: str) -> Answer:
         self._hear(incoming)
-        try:
-            move = await self._model.complete(self._messages, self._tools)
-        except EvaluatorFault as error:  # Here the model is the participant's own.
-            raise InternalError(str(error)) from None
+        move = await self._model.complete(self._messages, self._tools)
         usage = move.usage.model_dump() if move.usage else None
         self._awaited, self._remark = list(move.calls), move.text
         if move.calls:

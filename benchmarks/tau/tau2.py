@@ -1,106 +1,110 @@
-"""One domain of τ²-bench."""
+"""One domain of τ²-bench, with a simulated user or with the agent alone."""
 
+import dataclasses
 import json
 from collections.abc import Sequence
-from functools import cached_property
-from typing import Any
 
 from pydantic_core import from_json
 
+from benchmarks.tau.benchmark import TauFamily
 from benchmarks.tau.data import TAU2
-from benchmarks.tau.domains.rules import Domain, DomainWorld, Json
-from benchmarks.tau.judge import assertion_check, judge_assertions
-from benchmarks.tau.referees import USER_STOP, Tau2Referee
+from benchmarks.tau.domains.rules import Domain, DomainTools, DomainWorld
+from benchmarks.tau.judge import judge_assertions
+from benchmarks.tau.referees import DONE, STOP, SoloReferee, Tau2Referee
+from benchmarks.tau.stage import Stage
 from benchmarks.tau.tasks import Scenario, read_tau2_task
-from green_agent import (
-    AGENT,
-    USER,
-    Benchmark,
-    Changes,
-    Check,
-    Grade,
-    Model,
-    ModelUser,
-    Session,
-    Settings,
-    StateComparison,
-    Trial,
-    WorldTools,
-    converse,
-    ending_check,
-)
+from green_agent import AGENT, USER, Call, Check, Model, ModelUser, Session, Step, Trial, converse
 
 DEFAULT_MODEL = "gpt-4.1-2025-04-14"
+MAX_STEPS = 200
 
 
-class Files:
-    """All that a domain reads from disk, loaded once."""
-
-    def __init__(self, domain: Domain) -> None:
-        folder = f"data/tau2/domains/{domain.name}"
-        self.policy = TAU2.read(f"{folder}/policy.md")
-        self.database = domain.load_tau2(from_json(TAU2.read(f"{folder}/db.json")))
-        self.tasks = [read_tau2_task(task) for task in from_json(TAU2.read(f"{folder}/tasks.json"))]
-        self.splits = json.loads(TAU2.read(f"{folder}/split_tasks.json"))
-        self.schemas: list[Json] = json.loads(TAU2.read(f"exported/{domain.name}/tools.json"))
-        self.prompts: Json = json.loads(TAU2.read("exported/prompts.json"))
-        self.guidelines = TAU2.read("data/tau2/user_simulator/simulation_guidelines.md")
-
-
-class Tau2(Benchmark[Scenario]):
+class Tau2(TauFamily):
     version = f"1+{TAU2.commit[:7]}"
-    splits = ("base", "train", "test")
-    data = TAU2
+    data = (TAU2,)
 
-    def __init__(self, domain: Domain) -> None:
-        self.domain = domain
-        self.name = f"tau2/{domain.name}"
-        self.description = f"τ²-bench {domain.name}: customer service under a policy, with a model-played user."
-        self.defaults = {
-            "max_steps": 200,
-            "user_llm": DEFAULT_MODEL,
-            "user_llm_args": {"temperature": 0.0},
-            "judge_llm": DEFAULT_MODEL,
-        }
-        self._wanted: dict[str, Changes] = {}
+    def __init__(self, domain: Domain, description: str, *, judged: bool = False) -> None:
+        super().__init__(domain)
+        self.name, self.splits = f"tau2/{domain.name}", domain.splits
+        self.description = f"τ²-bench {domain.name}: {description}."
+        self.defaults = {"max_steps": MAX_STEPS, "user_llm": DEFAULT_MODEL, "user_llm_args": {"temperature": 0.0}}
+        self.defaults |= {"judge_llm": DEFAULT_MODEL} if judged else {}
 
-    @cached_property
-    def files(self) -> Files:
-        return Files(self.domain)
+    def read(self, file: str) -> str:
+        return TAU2.read(f"data/tau2/domains/{self.domain.name}/{file}")
 
-    def tasks(self, settings: Settings) -> Sequence[Scenario]:
-        members = set(self.files.splits[settings.split])
-        return [task for task in self.files.tasks if task.id in members]
-
-    def world(self) -> DomainWorld:
-        return self.domain.world(self.files.database, tau2=True)
+    def load(self) -> Stage:
+        files = {AGENT: "tools.json"} | ({USER: "user_tools.json"} if self.domain.user_tools.tools else {})
+        tasks = [read_tau2_task(task) for task in from_json(self.read("tasks.json"))]
+        splits = {name: set(ids) for name, ids in json.loads(self.read("split_tasks.json")).items()}
+        guidelines = f"data/tau2/user_simulator/simulation_guidelines{'_tools' * (USER in files)}.md"
+        return Stage(
+            self.domain,
+            tau2=True,
+            database=self.domain.load_tau2(self.read),
+            policy=self.domain.policy(self.read, False),
+            prompts=json.loads(TAU2.read("exported/prompts.json")) | {"guidelines": TAU2.read(guidelines)},
+            schemas={actor: json.loads(TAU2.read(f"exported/{self.domain.name}/{f}")) for actor, f in files.items()},
+            tasks={name: [task for task in tasks if task.id in ids] for name, ids in splits.items()},
+        )
 
     async def play(self, task: Scenario, session: Session) -> str:
-        files = self.files
+        stage, world = self.stage, self.stage.key(task).replay(task.history)
         assert session.user_model and session.settings.max_steps
-        prompt = files.prompts["user_system_prompt"].format(
-            global_user_sim_guidelines_with_persona=files.guidelines, instructions=task.instructions
+        prompt = stage.prompts["user_system_prompt"].format(
+            global_user_sim_guidelines_with_persona=stage.prompts["guidelines"].replace("<PERSONA_GUIDELINES>", ""),
+            instructions=task.instructions,
         )
-        tools: WorldTools[Any] = WorldTools(self.domain.tools, self.world(), files.schemas)
-        agent = session.participant(instructions=files.policy, tools=tools)
-        user = session.seat(USER, ModelUser(session.user_model, prompt))
-        session.preset(AGENT, files.prompts["greeting"])
+        agent = session.participant(instructions=stage.policy, tools=stage.tools(AGENT, world))
+        user_tools = stage.tools(USER, world)
+        user = session.seat(USER, ModelUser(session.user_model, prompt, user_tools.schemas), user_tools)
+        for step in task.history or [Step(actor=AGENT, text=stage.prompts["greeting"])]:
+            session.preset(step.actor, step.text, step.calls)
         return await converse(session, user, agent, Tau2Referee(session.settings.max_steps))
 
-    def grade(self, task: Scenario, trial: Trial) -> Grade:
-        replay = self.domain.tools.replay
-        if task.id not in self._wanted:
-            self._wanted[task.id] = replay(self.world(), task.key).changes()
-        state = StateComparison(self._wanted[task.id], replay(self.world(), trial.calls()).changes())
-        checks = (
-            ending_check(trial, USER_STOP),
-            state.check("database"),
-            *(assertion_check(number, text) for number, text in enumerate(task.assertions, 1)),
-        )
-        return Grade(checks=checks, credit=state.credit(), has_strict=False)
-
     async def judge(self, task: Scenario, trial: Trial, model: Model) -> Sequence[Check]:
-        return await judge_assertions(task.assertions, trial, self.files.prompts["nl_judge_messages"], model)
+        return await judge_assertions(task.claims, trial, self.stage.prompts["nl_judge_messages"], model)
 
-    def idle_trial(self, task: Scenario) -> Trial:
-        return Trial(ending=USER_STOP)
+
+_solo_tools = DomainTools()
+
+
+@_solo_tools.reads
+def done(world: DomainWorld) -> str:
+    """Call this function when you are done with the task."""
+    return STOP
+
+
+class Tau2Solo(Tau2):
+    """The agent gets a ticket in place of a user, and the user's tools beside its own."""
+
+    def __init__(self, domain: Domain) -> None:
+        super().__init__(domain, "the agent works alone from a ticket, with the phone in its own hands")
+        self.name += "-solo"
+        self.defaults = {"max_steps": MAX_STEPS}
+
+    def load(self) -> Stage:
+        stage = super().load()
+        schemas = {AGENT: [*stage.schemas[AGENT], *stage.schemas[USER], *_solo_tools.schemas]}
+        policy = self.domain.policy(self.read, True)
+        return dataclasses.replace(stage, policy=policy, schemas=schemas, extra_tools=_solo_tools)
+
+    async def play(self, task: Scenario, session: Session) -> str:
+        stage = self.stage
+        assert session.settings.max_steps
+        instructions = stage.prompts["solo_agent_system_prompt"].format(
+            agent_instruction=stage.prompts["solo_agent_instruction"].format(stop_function_name=DONE),
+            domain_policy=stage.policy,
+            ticket=task.ticket,
+        )
+        tools = stage.tools(AGENT, stage.key(task).world())
+        agent = session.participant(instructions=instructions, tools=tools, runs=_done_alone)
+        session.preset(USER, task.ticket)  # Participants expect a first message, and some models demand one.
+        return await converse(session, agent, agent, SoloReferee(session.settings.max_steps))
+
+    def scripted(self, steps: Sequence[Step]) -> list[Step]:
+        return [*steps, Step(actor=AGENT, calls=(Call(name=DONE),))]
+
+
+def _done_alone(calls: Sequence[Call]) -> Sequence[int]:
+    return [index for index, call in enumerate(calls) if call.name == DONE] or range(len(calls))

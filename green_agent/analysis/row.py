@@ -19,7 +19,6 @@ def result_row(run: Run, results: Sequence[Result]) -> Row:
     rewards = _task_means(scored, _passed)
     strict = _task_means(scored, _passed_strict)
     floors = _task_means(scored, lambda result: result.floor)
-    strict_known = bool(strict) or not rewards
     floor_known = len(floors) == len(rewards)
     outcomes = Counter(result.outcome for result in results)
     best_case = _task_means(results, lambda result: result.outcome in ("passed", "unscored"))
@@ -32,8 +31,8 @@ def result_row(run: Run, results: Sequence[Result]) -> Row:
         "score": _total(rewards),
         "max_score": len(rewards),
         "pass_rate": _rate(rewards.values()),
-        "strict_score": _total(strict) if strict_known else None,
-        "strict_max_score": len(strict) if strict_known else None,
+        "strict_score": _total(strict),
+        "strict_max_score": len(strict),
         "strict_pass_rate": _rate(strict.values()),
         "floor_score": _total(floors) if floor_known else None,
         "floor": _rate(floors.values()) if floor_known else None,
@@ -65,13 +64,13 @@ def _passed(result: Result) -> bool:
 
 
 def _passed_strict(result: Result) -> bool | None:
-    if not result.grade or not result.grade.has_strict:
+    if not result.grade or result.grade.key_defect:
         return None
     return not result.fault and result.grade.passed_strict
 
 
 def _credit(result: Result) -> float:
-    return 1.0 if _passed(result) else result.grade.credit if result.grade else 0.0
+    return result.grade.partial_credit if result.grade else 0.0
 
 
 def _task_means(results: Iterable[Result], value: Callable[[Result], float | None]) -> dict[str, float]:
@@ -122,12 +121,17 @@ def _metrics(results: Sequence[Result], scored: Sequence[Result]) -> dict[str, A
     for result in scored:
         if not _passed(result):
             failures.setdefault(result.task_id, _cause(result))
+    graded = [(result.task_id, result.grade) for result in scored if result.grade]
+    defects = {task_id: grade.key_defect for task_id, grade in graded if grade.key_defect}
+    flags = dict.fromkeys((task_id, flag) for task_id, grade in graded for flag in grade.flags)
     faults = Counter((result.fault.party, result.fault.message) for result in results if result.fault)
     return {
         "partial_credit": _rate(_task_means(scored, _credit).values()),
         "false_claims": sum(claims) if claims else None,
         "checks_left_out": sum(any(c.passed is None for c in grade.checks) for grade in grades if grade.passed),
         "failures": [{"task_id": task_id, "cause": cause} for task_id, cause in failures.items()],
+        "broken_keys": [{"task_id": task_id, "defect": defect} for task_id, defect in defects.items()],
+        "flags": [{"task_id": task_id, "flag": flag} for task_id, flag in flags],
         "faults": [
             {"party": party, "message": message, "trials": count} for (party, message), count in faults.most_common(10)
         ],
@@ -142,14 +146,16 @@ def _cause(result: Result) -> str:
 
 
 def _group(tag: str, value: str, members: Sequence[Result]) -> dict[str, Any]:
-    rewards = _task_means(members, _passed)
+    rewards, strict = _task_means(members, _passed), _task_means(members, _passed_strict)
     return {
         "tag": tag,
         "value": value,
         "score": _total(rewards),
         "max_score": len(rewards),
         "pass_rate": _rate(rewards.values()),
-        "strict_pass_rate": _rate(_task_means(members, _passed_strict).values()),
+        "strict_score": _total(strict),
+        "strict_max_score": len(strict),
+        "strict_pass_rate": _rate(strict.values()),
     }
 
 

@@ -28,6 +28,10 @@ def summarise(row: Row) -> list[str]:
         lines.append("Failed tasks: " + ", ".join(f"{count} {cause}" for cause, count in causes.most_common()))
     if metrics["false_claims"]:
         lines.append(f"False claims of success: {metrics['false_claims']}")
+    if broken := [entry["task_id"] for entry in metrics["broken_keys"]]:
+        lines.append(f"Left out of the strict figure, since their keys are broken: {', '.join(broken)}")
+    for flag, count in Counter(entry["flag"] for entry in metrics["flags"]).items():
+        lines.append(f"Tasks flagged as {flag.replace('_', ' ')}: {count}")
     for fault in metrics["faults"][:3]:
         lines.append(f"Fault of the {fault['party']} ({fault['trials']}×): {fault['message']}")
     if counts["unscored"]:

@@ -5,10 +5,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, Protocol, TypeVar
 
+from green_agent.core.changes import Changes
 from green_agent.core.grade import Check, Grade
 from green_agent.core.session import Model, Session
 from green_agent.core.settings import Settings
-from green_agent.core.trial import AGENT, Trial
+from green_agent.core.trial import AGENT, Call, Step, Trial
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,6 +21,8 @@ class Task:
     """What results are grouped by, such as a family or a level."""
     story: str | None = None
     """Variants of one story share this name, and count as one task in the interval."""
+    abstain: bool = False
+    """Whether doing nothing is the right answer, so that an audit does not hold its passing against the grader."""
 
 
 class Data(Protocol):
@@ -49,7 +52,9 @@ class Benchmark(ABC, Generic[TaskT]):
     """The settings of a standard run: `max_steps`, `user_llm`, `user_llm_args`, `judge_llm`."""
     generated: bool = False
     """Whether the seed decides what the tasks are."""
-    data: Data | None = None
+    data: Sequence[Data] = ()
+    ordered_arguments: frozenset[str] = frozenset()
+    """The list arguments whose order means something. An audit reverses all others, and expects a pass."""
 
     @abstractmethod
     def tasks(self, settings: Settings) -> Sequence[TaskT]:
@@ -70,3 +75,20 @@ class Benchmark(ABC, Generic[TaskT]):
     def idle_trial(self, task: TaskT) -> Trial | None:
         """The record of an agent that does nothing, or None where its grade cannot be known."""
         return None
+
+    # The rest serves `audit`, which reports as not measured whatever a benchmark leaves out.
+
+    def reference(self, task: TaskT) -> Sequence[Step] | None:
+        """A dialogue that solves the task: each role's steps, and the user's where a model would play it."""
+        return None
+
+    def shortcuts(self, task: TaskT) -> Mapping[str, Sequence[Step]]:
+        """Dialogues of trivial agents that are particular to this benchmark, by name. None should pass."""
+        return {}
+
+    def changes(self, task: TaskT, trial: Trial) -> Changes:
+        """All that a trial changed, whether or not the grade looks at it."""
+        return {}
+
+    def is_write(self, task: TaskT, call: Call) -> bool:
+        return False

@@ -27,12 +27,28 @@ class ParticipantGone(ParticipantUnavailable):
     """Nothing accepts connections at the participant's address any more."""
 
 
+class ParticipantMisconfigured(ParticipantUnavailable):
+    """The participant has answered nothing yet, and asks for credentials or knows no such address."""
+
+
 class EvaluatorFault(GreenAgentError):
     """The simulated user or a judge failed. This is never the participant's zero."""
 
 
 class ContextOverflow(EvaluatorFault):
     """A conversation outgrew a model's context. Whoever filled it takes the blame."""
+
+    def __init__(self, message: str, characters: int) -> None:
+        super().__init__(message)
+        self.characters = characters
+
+
+class ContentRefused(EvaluatorFault):
+    """A provider's content filter refused a prompt. Whoever last added to it takes the blame."""
+
+
+class ModelDenied(EvaluatorFault):
+    """A provider knows neither the key nor the model, so no call will ever succeed."""
 
 
 def describe(error: ValidationError) -> str:

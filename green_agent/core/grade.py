@@ -5,7 +5,9 @@ from typing import Literal
 
 from green_agent.core.record import Record
 
-Cause = Literal["missing_change", "stray_change", "wrong_value", "wrong_answer", "policy", "unusable_action", "limit"]
+Cause = Literal[
+    "missing_change", "stray_change", "wrong_value", "wrong_answer", "policy", "unusable_action", "limit", "unfinished"
+]
 Rule = Literal["published", "strict"]
 
 
@@ -24,8 +26,12 @@ class Grade(Record):
     """Most telling first: the first one that fails names the cause of a failure."""
     credit: float = 0.0
     """How much of the task a failing trial got done, from 0 to 1."""
-    has_strict: bool = True
-    """False leaves the task out of the strict figures."""
+    key_defect: str | None = None
+    """What is wrong with the task's own key. Such a task is left out of the strict figures."""
+    tags: dict[str, str] = {}
+    """More for results to be grouped by, beside the task's own tags."""
+    flags: tuple[str, ...] = ()
+    """What a reader should know about this trial. A flag changes no score."""
     false_claim: bool | None = None
     """Whether the agent claimed a success that the state contradicts, where that can be told."""
     figures: dict[str, float] = {}
@@ -39,8 +45,14 @@ class Grade(Record):
         return not self.failures()
 
     @property
+    def partial_credit(self) -> float:
+        """Full only for a pass: a failed check costs its share, however much of the task was done."""
+        counted = sum("published" in check.rules for check in self.checks)
+        return 1.0 if self.passed else min(self.credit, 1 - len(self.failures()) / counted)
+
+    @property
     def passed_strict(self) -> bool | None:
-        return not self.failures("strict") if self.has_strict else None
+        return None if self.key_defect else not self.failures("strict")
 
     @property
     def awaits_judge(self) -> bool:

@@ -1,7 +1,7 @@
 """What a benchmark plays a trial through. Whatever passes through a session is recorded."""
 
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -11,6 +11,12 @@ from green_agent.core.trial import AGENT, Call, Step, Usage
 
 ToolSchema = Mapping[str, Any]
 """A tool's description in OpenAI's function format."""
+
+
+Selection = Callable[[Sequence[Call]], Collection[int]]
+"""The positions of those calls of a message that are to be run."""
+
+_SKIPPED = {"result": "Error: this call was not run. Send one call at a time.", "error": True, "skipped": True}
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,13 +62,18 @@ class Seat:
     player: Player
     tools: Tools | None
     record: Callable[[Step], None]
+    runs: Selection | None = None
 
     async def turn(self, heard: Sequence[Step]) -> Step:
         """Get one move, run its calls in order, and record the step."""
         started = time.perf_counter()
         move = await self.player.move(heard)
         seconds = time.perf_counter() - started
-        calls = [await self.tools.execute(call) if self.tools else call for call in move.calls]
+        chosen = self.runs(move.calls) if self.runs and move.calls else range(len(move.calls))
+        calls = [
+            await self.tools.execute(call) if self.tools and index in chosen else call.model_copy(update=_SKIPPED)
+            for index, call in enumerate(move.calls)
+        ]
         step = Step(
             actor=self.actor, text=move.text, calls=tuple(calls), raw=move.raw, seconds=seconds, usage=move.usage
         )
@@ -78,11 +89,13 @@ class Session:
     steps: list[Step] = field(default_factory=list)
     briefings: dict[str, str] = field(default_factory=dict)
 
-    def participant(self, role: str = AGENT, *, instructions: str = "", tools: Tools | None = None) -> Seat:
+    def participant(
+        self, role: str = AGENT, *, instructions: str = "", tools: Tools | None = None, runs: Selection | None = None
+    ) -> Seat:
         """Seat the participant that fills `role`, in a fresh context."""
         participant = self.connect(role, instructions, tools.schemas if tools else ())
         self.briefings[role] = participant.briefing
-        return self.seat(role, participant, tools)
+        return Seat(role, participant, tools, self.steps.append, runs)
 
     def seat(self, actor: str, player: Player, tools: Tools | None = None) -> Seat:
         """Seat a player of the benchmark's own, such as a simulated user."""

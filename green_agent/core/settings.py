@@ -109,6 +109,8 @@ def read_settings(config: Mapping[str, Any]) -> tuple[Settings, list[str]]:
             raise BadRequest(f"Unknown setting {one_line(key)!r}. Did you mean {meant!r}?")
         warnings.append(f"Ignored the unknown setting {one_line(key, 80)!r}.")
         del given[key]
+    if flags := [key for key, value in given.items() if isinstance(value, bool)]:
+        raise BadRequest(f"Bad settings: {flags[0]} cannot be true or false.")
     try:
         return Settings.model_validate(given), warnings
     except ValidationError as error:

@@ -39,8 +39,10 @@ class Call(Record):
     arguments: dict[str, Any] = {}
     result: str | None = None
     error: bool = False
+    skipped: bool = False
+    """The benchmark's rules kept this call of a message from being run."""
 
-    def returned(self, result: str, *, error: bool = False) -> "Call":
+    def returned(self, result: str | None, *, error: bool = False) -> "Call":
         return Call(name=self.name, arguments=self.arguments, result=result, error=error)
 
 
@@ -73,10 +75,10 @@ class Trial(Record):
     seconds: float = 0.0
 
     def calls(self, actor: str | None = None) -> Iterator[Call]:
-        """The calls of one actor, or of all, in the order in which they were made."""
+        """The calls that were run, of one actor or of all, in order."""
         for step in self.steps:
             if actor in (None, step.actor):
-                yield from step.calls
+                yield from (call for call in step.calls if not call.skipped)
 
     def speech(self, actor: str) -> Iterator[str]:
         return (step.text for step in self.steps if step.actor == actor and step.text)

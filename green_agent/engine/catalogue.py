@@ -47,8 +47,9 @@ def all_benchmarks() -> list[Benchmark[Any]]:
 
 def find_data(name: str) -> Data:
     """By its own name, or by that of a benchmark that uses it."""
-    users = {benchmark.name: benchmark.data for benchmark in all_benchmarks() if benchmark.data}
-    data_sets = {data.name: data for data in users.values()}
+    benchmarks = all_benchmarks()
+    users = {benchmark.name: benchmark.data[0] for benchmark in benchmarks if len(benchmark.data) == 1}
+    data_sets = {data.name: data for benchmark in benchmarks for data in benchmark.data}
     if not (found := data_sets.get(name) or users.get(name)):
         raise BadRequest(f"Unknown data set {one_line(name, 100)!r}. There are: {', '.join(data_sets)}.")
     return found

@@ -53,7 +53,7 @@ def make_plan(benchmark: Benchmark[Any], requested: Settings) -> Plan:
     if len(shard) * settings.num_trials > MAX_TRIALS:
         raise BadRequest(f"A run is limited to {MAX_TRIALS:,} trials.")
 
-    altered = benchmark.data.altered() if benchmark.data else ()
+    altered = [path for data in benchmark.data for path in data.altered()]
     return Plan(
         benchmark=benchmark,
         settings=settings,

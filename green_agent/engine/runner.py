@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from green_agent.core.errors import ParticipantUnavailable, RunFailed
+from green_agent.core.errors import ParticipantMisconfigured, ParticipantUnavailable, RunFailed
 from green_agent.core.run import Result, Run
 from green_agent.engine.plan import Plan
 from green_agent.engine.store import Store
@@ -52,6 +52,8 @@ class Runner:
                     return None
                 try:
                     played = await self.player.play(task, position, attempt)
+                except ParticipantMisconfigured as error:
+                    return self._stop(f"The participant cannot be used: {str(error).rstrip('.')}.")
                 except ParticipantUnavailable as error:
                     return self._stop(f"The participant is gone: {error}.")
                 await self.store.add_trial(self.run.run_id, played.trial, played.result)

@@ -10,10 +10,12 @@ import httpx
 
 from green_agent.core.benchmark import Benchmark, Task
 from green_agent.core.errors import (
+    ContentRefused,
     ContextOverflow,
     EvaluatorFault,
     ParticipantFault,
     ParticipantGone,
+    ParticipantMisconfigured,
     ParticipantUnavailable,
     one_line,
 )
@@ -21,7 +23,7 @@ from green_agent.core.grade import Check, Grade
 from green_agent.core.run import Effort, Result
 from green_agent.core.session import Participant, Session, ToolSchema
 from green_agent.core.settings import Settings
-from green_agent.core.trial import UNKNOWN_USAGE, Fault, Step, Trial, Usage
+from green_agent.core.trial import UNKNOWN_USAGE, UNUSABLE_ACTION, Fault, Step, Trial, Usage
 from green_agent.models import LanguageModel, Meter
 from green_agent.participants.card import Endpoint
 from green_agent.participants.conversation import Conversation
@@ -68,7 +70,7 @@ class TrialPlayer:
             task_id=task.id,
             attempt=attempt,
             position=position,
-            tags=dict(task.tags),
+            tags={**task.tags, **(grade.tags if grade else {})},
             story=task.story,
             grade=grade,
             verdicts=tuple(verdicts),
@@ -93,12 +95,16 @@ class TrialPlayer:
         try:
             ending = await self.benchmark.play(task, session)
         except ParticipantFault as error:
-            if isinstance(error, ParticipantUnavailable) and not any(c.begun for c in conversations):
+            unread = isinstance(error, ParticipantUnavailable) and not any(c.begun for c in conversations)
+            if unread or isinstance(error, ParticipantMisconfigured):
                 raise
             fault, gone = Fault(party="participant", message=str(error)), isinstance(error, ParticipantGone)
         except Exception as error:
-            if isinstance(error, ContextOverflow) and self._replies(session.steps):
+            replies = self._replies(session.steps)
+            if isinstance(error, ContextOverflow) and _flooded(error, replies, with_calls=False):
                 ending = "context_window_exceeded"
+            elif isinstance(error, ContentRefused) and replies and replies[-1] is session.steps[-1]:
+                ending = UNUSABLE_ACTION
             else:
                 fault = _our_fault(error)
         seconds = time.perf_counter() - started
@@ -109,7 +115,9 @@ class TrialPlayer:
         judge = LanguageModel(str(self.settings.judge_llm), JUDGE_OPTIONS, meter)
         try:
             verdicts = await self.benchmark.judge(task, trial, judge)
-        except ContextOverflow as error:  # Or flooding the transcript would turn a failure into no score.
+        except ContextOverflow as error:
+            if not _flooded(error, self._replies(trial.steps), with_calls=True):
+                raise
             failure = {"passed": False, "evidence": str(error), "cause": "limit"}
             return [check.model_copy(update=failure) for check in grade.checks if check.passed is None]
         if grade.with_verdicts(verdicts).awaits_judge:
@@ -125,6 +133,16 @@ class TrialPlayer:
 
     def _replies(self, steps: Sequence[Step]) -> list[Step]:
         return [step for step in steps if step.actor in self.endpoints and not step.preset]
+
+
+def _flooded(overflow: ContextOverflow, replies: Sequence[Step], *, with_calls: bool) -> bool:
+    """Whether half of the prompt was the participant's own doing: its speech, and what it fetched more than once."""
+    own = sum(len(step.text or "") for step in replies if with_calls or not step.calls)
+    if with_calls:
+        results = [call.result or "" for step in replies for call in step.calls]
+        errors = {call.result or "" for step in replies for call in step.calls if call.error}
+        own += sum(map(len, results)) - sum(map(len, set(results) - errors))
+    return 2 * own >= overflow.characters
 
 
 def _effort(replies: Sequence[Step], evaluator: Usage) -> Effort:

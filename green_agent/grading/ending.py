@@ -1,5 +1,12 @@
-from green_agent.core.grade import Check
+from green_agent.core.grade import Cause, Check
 from green_agent.core.trial import UNUSABLE_ACTION, Trial
+
+CAUSES: dict[str, Cause] = {
+    UNUSABLE_ACTION: "unusable_action",
+    "max_steps": "limit",
+    "too_many_errors": "limit",
+    "context_window_exceeded": "limit",
+}
 
 
 def ending_check(trial: Trial, *proper_endings: str) -> Check:
@@ -8,5 +15,5 @@ def ending_check(trial: Trial, *proper_endings: str) -> Check:
         name="ending",
         passed=trial.ending in proper_endings,
         evidence=trial.ending,
-        cause="unusable_action" if trial.ending == UNUSABLE_ACTION else "limit",
+        cause=CAUSES.get(trial.ending, "unfinished"),
     )

@@ -1,8 +1,6 @@
 """Comparing the changes that a trial made with the wanted ones."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 from green_agent.core.changes import Changes, Path, spelling
 from green_agent.core.grade import Cause, Check, Rule
@@ -12,15 +10,13 @@ from green_agent.core.grade import Cause, Check, Rule
 class StateComparison:
     wanted: Changes
     actual: Changes
-    canonical: Callable[[Any], str] = spelling
-    """Two values are the same when this gives the same text for both."""
 
     def differences(self) -> dict[Path, Cause]:
         found: dict[Path, Cause] = {}
         for path, value in self.wanted.items():
             if path not in self.actual:
                 found[path] = "missing_change"
-            elif self.canonical(value) != self.canonical(self.actual[path]):
+            elif spelling(value) != spelling(self.actual[path]):
                 found[path] = "wrong_value"
         return found | {path: "stray_change" for path in self.actual if path not in self.wanted}
 

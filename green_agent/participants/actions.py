@@ -1,23 +1,33 @@
 """Reading speech and tool calls out of a participant's reply."""
 
 import contextlib
-from collections.abc import Iterator, Sequence
+import json
+import re
+from collections.abc import Sequence
 from typing import Any
 
 from pydantic_core import from_json
 
+from green_agent.core.changes import spelling
 from green_agent.core.session import Move
 from green_agent.core.trial import Call
 from green_agent.participants.prompt import RESPOND
 
 MAX_CALLS = 256
 MAX_DEPTH = 64
+MAX_CANDIDATES = 32
+_ACTION_START = re.compile(r'(?:\[\s{0,99})?\{\s{0,99}"')
+_DECODER = json.JSONDecoder()
 
 
 def read_move(parts: Sequence[str]) -> Move:
-    """Actions are JSON: bare, fenced or in `<json>` tags. Everything else is speech."""
+    """Actions are JSON: bare, fenced, in `<json>` tags or amid reasoning. Everything else is speech."""
     whole = "\n".join(parts)
-    calls = [call for part in parts for call in _actions(part)]
+    calls = _actions("".join(parts), whole_only=True) if len(parts) > 1 else []
+    if not calls:
+        # Some agents send one action twice, as text and as data.
+        by_spelling = {spelling([c.model_dump() for c in found]): found for found in map(_actions, parts[:MAX_CALLS])}
+        calls = [call for found in by_spelling.values() for call in found]
     if not calls:
         return Move(text=whole)
     if len(calls) > MAX_CALLS:
@@ -27,21 +37,34 @@ def read_move(parts: Sequence[str]) -> Move:
     return Move(text="\n".join(speech) if speech else None, calls=tool_calls, raw=whole)
 
 
-def _actions(text: str) -> list[Call]:
-    for candidate in _candidates(text.strip()):
-        value = _json(candidate)
-        calls = [_call(item) for item in (value if isinstance(value, list) else [value])]
-        if calls and all(calls):
-            return [call for call in calls if call]
-    return []
+def _actions(text: str, *, whole_only: bool = False) -> list[Call]:
+    if calls := _calls(text):
+        return calls
+    if whole_only:
+        return []
+    # The last action wins, since reasoning before it may hold drafts.
+    text, end = text.rpartition("</think>")[2], 0
+    for _ in range(MAX_CANDIDATES):
+        if not (opening := _ACTION_START.search(text, end)):
+            break
+        start = opening.start()
+        try:
+            end = _DECODER.raw_decode(text, start)[1]
+        except json.JSONDecodeError as error:
+            end = max(error.pos, opening.end())  # What lies inside broken JSON is no action of its own.
+            continue
+        except (ValueError, RecursionError):
+            break
+        set_apart = text[max(0, start - 20) : start].rstrip().lower().endswith(("json", "json>", "```"))
+        if set_apart or '"arguments"' in text[start:end] or '"kwargs"' in text[start:end]:
+            calls = _calls(text[start:end]) or calls
+    return calls
 
 
-def _candidates(text: str) -> Iterator[str]:
-    yield text
-    # Up to the last closer, since the action's own strings may hold one.
-    for opener, closer in (("<json>", "</json>"), ("```", "```")):
-        inside = text.partition(opener)[2].rpartition(closer)[0]
-        yield inside[4:] if inside[:4].lower() == "json" else inside
+def _calls(text: str) -> list[Call]:
+    value = _json(text)
+    calls = [_call(item) for item in (value if isinstance(value, list) else [value])]
+    return [call for call in calls if call] if all(calls) else []
 
 
 def _json(text: str) -> Any:

@@ -49,11 +49,17 @@ class _Card(_Lenient):
         return usable[0] if usable else None
 
 
-@dataclass(frozen=True)
+@dataclass
 class Endpoint:
     url: httpx.URL
     speaks_v1: bool
     entrant: Entrant
+    has_answered: bool = False
+
+
+def public(url: httpx.URL) -> str:
+    """Without the parts that may hold a secret."""
+    return str(url.copy_with(userinfo=b"", query=None, fragment=None))
 
 
 def parse_url(text: str) -> httpx.URL:
@@ -71,7 +77,7 @@ async def discover(client: httpx.AsyncClient, address: str) -> Endpoint:
     for path in CARD_PATHS:
         if given.path.endswith(path):
             given = given.copy_with(path=given.path.removesuffix(path))
-    shown = str(given.copy_with(userinfo=b"", query=None, fragment=None))
+    shown = public(given)
     try:
         async with asyncio.timeout(CARD_TIMEOUT):
             card = await _fetch_card(client, given)

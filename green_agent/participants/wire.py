@@ -48,6 +48,7 @@ class Part(_Wire):
 
 
 class Content(_Wire):
+    artifact_id: str | None = None
     parts: list[Part] | None = None
     metadata: dict[str, Any] | None = None
 

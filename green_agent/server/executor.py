@@ -59,6 +59,8 @@ class Reporter:
 
 class AssessmentExecutor(AgentExecutor):
     async def execute(self, context: RequestContext, event_queue: EventQueue) -> None:
+        if context.current_task:  # A further message to a task starts nothing: each task is one assessment.
+            return
         updater = _updater(context, event_queue)
         # Without the request in its history, since a participant's URL may hold a secret.
         await event_queue.enqueue_event(new_task(updater.task_id, updater.context_id, TaskState.TASK_STATE_SUBMITTED))

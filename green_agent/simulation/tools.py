@@ -84,8 +84,9 @@ class Toolbox(Generic[WorldT]):
 
     def replay(self, world: WorldT, calls: Iterable[Call]) -> WorldT:
         """Bring a fresh world to where these calls left it."""
-        for call in filter(self.is_write, calls):
-            self.run(world, call)
+        for call in calls:
+            if self.is_write(call) and not call.skipped:
+                self.run(world, call)
         return world
 
 

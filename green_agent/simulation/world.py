@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, MutableMapping
 from copy import deepcopy
-from typing import TypeVar
+from typing import TypeVar, get_origin, get_type_hints
 
 from pydantic_core import to_jsonable_python
 
@@ -53,6 +53,10 @@ class Table(MutableMapping[str, RecordT]):
         """A copy of the record as it was when the trial began."""
         return self._copy(self._shared[key])
 
+    def peek(self, key: str) -> RecordT:
+        """The record, uncopied. It may be shared with other trials: do not change it."""
+        return self[key] if key in self._touched or key in self._deleted else self._shared[key]
+
     def scan(self) -> Iterable[tuple[str, RecordT]]:
         """Keys and records, uncopied, for searches. These are shared with other trials: do not change them."""
         records = {**self._shared, **self._touched}
@@ -70,6 +74,10 @@ class Table(MutableMapping[str, RecordT]):
 
 class World:
     """The state of one trial. Its `Table` attributes are what gets graded."""
+
+    @classmethod
+    def table_names(cls) -> list[str]:
+        return [name for name, hint in get_type_hints(cls).items() if get_origin(hint) is Table]
 
     def changes(self) -> Changes:
         tables = {name: table for name, table in vars(self).items() if isinstance(table, Table)}

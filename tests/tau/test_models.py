@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from green_agent import RunFailed, assess
+from green_agent import Call, RunFailed, assess
 from green_agent.engine.store import Store
-from tests.support.scripted import ScriptedModel, act, model_error, own_turns
+from tests.support.scripted import ScriptedModel, act, as_reply, model_error, own_turns
 
 pytestmark = pytest.mark.usefixtures("tau2_data")
 
@@ -121,11 +121,35 @@ async def test_a_failing_user_fails_the_run_early_and_leaks_no_key(model):
     assert listing.run.status == "failed"
 
 
-@pytest.mark.parametrize("overflows", [lambda request: own_turns(request) == 1, is_judge])
-async def test_overflowing_a_models_context_is_the_participants_failure(model, overflows):
-    await model(lambda r: model_error(400, OVERFLOW, "context_length_exceeded") if overflows(r) else models()(r))
-    row = await retail([NEEDS_ONLY_A_JUDGE])
+def small_context(request):
+    too_long = sum(len(message["content"]) for message in request["messages"]) > 6000
+    return model_error(400, OVERFLOW, "context_length_exceeded") if too_long else models()(request)
+
+
+def after_reads(*product_ids):
+    calls = [Call(name="get_product_details", arguments={"product_id": key}) for key in product_ids]
+    return lambda heard: "Done." if len(heard) > 1 else as_reply(calls)
+
+
+@pytest.mark.parametrize("flood", [lambda heard: "Well. " * 2000, after_reads(*["1656367028"] * 9)])
+async def test_flooding_the_users_or_the_judges_context_is_the_participants_failure(agent, model, flood):
+    await model(small_context)
+    row = await retail([NEEDS_ONLY_A_JUDGE], (await agent(flood)).url)
     assert (row["counts"]["failed"], row["metrics"]["failures"][0]["cause"]) == (1, "limit")
+
+
+async def test_a_judge_too_small_for_an_ordinary_transcript_is_not(agent, model):
+    await model(small_context)
+    with pytest.raises(RunFailed, match="outgrew the context"):
+        await retail([NEEDS_ONLY_A_JUDGE], (await agent(after_reads("1656367028", "4896585277", "6992792935"))).url)
+
+
+async def test_tripping_the_users_content_filter_buys_no_unscored_trial(model):
+    refusal = model_error(
+        400, "Your request was rejected as a result of our safety system.", "content_policy_violation"
+    )
+    await model(lambda request: refusal if own_turns(request) else "Hello.")
+    assert (await retail([NEEDS_NOTHING]))["counts"]["failed"] == 1
 
 
 async def test_a_context_too_small_for_the_scenario_is_not(model):

@@ -1,33 +1,28 @@
 import json
 import random
 
+import pytest
+
 from benchmarks.tau import tau2_retail
 from green_agent import Settings
-from green_agent.core.changes import spelling
 from green_agent.engine.store import Store
-from tests.support.direct import Script, play
 from tests.support.product import assess_over_a2a, served
 from tests.support.scripted import own_turns
-from tests.tau.episodes import mismatches, moves, read_episodes
+from tests.tau.episodes import SETS, mismatches, moves, read_episodes, replay, state_mismatches
 
 
-async def test_every_episode_gives_upstreams_observations_state_and_reward(tau2_data):
-    tasks = {task.id: task for task in tau2_retail.tasks(Settings(split="base"))}
-    episodes, wrong = read_episodes("tau2-retail"), {}
+@pytest.mark.parametrize("name", SETS)
+async def test_every_episode_gives_upstreams_observations_state_and_reward(name):
+    episodes, wrong = read_episodes(name), {}
     for episode in episodes:
-        task = tasks[episode["task_id"]]
-        agent, user = Script(moves(episode, "agent")), Script(moves(episode, "user"))
-        trial = await play(tau2_retail, task, agent, user, max_steps=episode["limits"]["max_steps"])
+        benchmark, task, trial = await replay(episode)
         problems = list(mismatches(episode, trial))
-        if tau2_retail.grade(task, trial).passed != episode["reward"]:
+        if benchmark.grade(task, trial).passed != bool(episode["reward"]):
             problems.append("reward")
-        ours = tau2_retail.domain.tools.replay(tau2_retail.world(), trial.calls()).changes()
-        theirs = {tuple(change["path"]) for change in episode["final_state"]["db_changes"]}
-        if {path[:3] for path in ours} != {path[:3] for path in theirs}:
-            problems.append(f"state: {spelling(list(ours))}")
+        problems += state_mismatches(episode, benchmark.stage.key(task).replay(trial.steps), benchmark.stage.database)
         if problems:
-            wrong[episode["id"]] = problems
-    assert len(episodes) > 1000
+            wrong[episode["id"]] = problems[:2]
+    assert len(episodes) > 90
     assert wrong == {}
 
 

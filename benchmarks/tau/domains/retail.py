@@ -1,22 +1,26 @@
 """The retail domain. Checks come in upstream's order, since the first that fails is what the agent reads."""
 
 import json
+from collections.abc import Callable
 from typing import Any
 
 from pydantic import BaseModel
+from pydantic_core import from_json
 
 from benchmarks.tau.domains.calculator import calculate
 from benchmarks.tau.domains.rules import (
+    Database,
     Domain,
+    DomainTools,
     DomainWorld,
     Json,
     Refusal,
-    Tau2Toolbox,
     copy_json,
     lookup,
+    think,
     transfer_to_human_agents,
 )
-from green_agent import Table
+from green_agent import Call, Table
 
 UNEQUAL_LISTS = "The number of items to be exchanged should match"
 
@@ -25,6 +29,17 @@ class Shop(DomainWorld):
     products: Table[Json]
     users: Table[Json]
     orders: Table[Json]
+
+    def customers_in(self, words: set[str]) -> list[str]:
+        owners = {order["user_id"] for key, order in self.orders.scan() if key.lower() in words}
+        return [
+            key
+            for key, user in self.users.scan()
+            if key in words
+            or key in owners
+            or user["email"] in words
+            or (user["address"]["zip"] in words and user["name"]["last_name"].lower() in words)
+        ]
 
     def order(self, order_id: str) -> Json:
         return lookup(self.orders, order_id, "Order not found")
@@ -52,8 +67,9 @@ class Address(BaseModel):
     zip: str
 
 
-tools = Tau2Toolbox()
+tools = DomainTools()
 tools.reads(calculate)
+tools.reads(think)
 tools.reads(transfer_to_human_agents)
 
 
@@ -160,7 +176,7 @@ def modify_pending_order_items(
     variants = [_variant(shop, _item(order, old), new) for old, new in swaps]
     for (old, new), own_variant in zip(swaps, variants, strict=True):
         # Upstream's bug, kept: in τ² every changed item takes the last one's price and options.
-        variant = variants[-1] if shop.tau2 else own_variant
+        variant = variants[-1] if shop.tau2 and not shop.corrected else own_variant
         _item(order, old).update(item_id=new, price=variant["price"], options=copy_json(variant["options"]))
     order["status"] = "pending (item modified)"
     return order
@@ -277,10 +293,13 @@ _ORDER_DEFAULTS = dict.fromkeys(
 )
 
 
-def _load_tau2(database: Json) -> Json:
+def _load_tau2(read: Callable[[str], str]) -> Database:
+    database: Database = from_json(read("db.json"))
     for order in database["orders"].values():
         order.update(_ORDER_DEFAULTS | order)
     return database
 
 
-RETAIL = Domain("retail", tools, Shop, _load_tau2)
+RETAIL = Domain(
+    "retail", Shop, tools, _load_tau2, lambda key: Call(name="get_user_details", arguments={"user_id": key})
+)
