@@ -9,7 +9,7 @@ from green_agent.core.grade import Cause, Check, Grade
 from green_agent.core.session import Model, Move, Session, ToolSchema
 from green_agent.core.settings import Settings
 from green_agent.core.suite import Suite
-from green_agent.core.trial import AGENT, USER, Call, Step, Trial
+from green_agent.core.trial import AGENT, USER, Call, File, Step, Trial
 from green_agent.data import DataSet, read_pins
 from green_agent.grading.ending import ending_check
 from green_agent.grading.state import StateComparison
@@ -32,6 +32,7 @@ __all__ = [
     "Check",
     "DataSet",
     "EvaluatorFault",
+    "File",
     "Grade",
     "GreenAgentError",
     "Model",

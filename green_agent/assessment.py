@@ -6,7 +6,7 @@ import logging
 import secrets
 import time
 from collections.abc import AsyncIterator, Callable, Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any
 
@@ -15,15 +15,15 @@ from green_agent.core.benchmark import Benchmark
 from green_agent.core.errors import BadRequest, GreenAgentError, one_line
 from green_agent.core.run import Run
 from green_agent.core.settings import Settings, read_settings
-from green_agent.engine.catalogue import find_benchmark, participant_app
+from green_agent.deployment import Deployment
+from green_agent.engine.catalogue import find_benchmark, open_benchmark, participant_app
 from green_agent.engine.plan import make_plan, with_defaults
 from green_agent.engine.runner import Progress, Runner
 from green_agent.engine.store import Store
 from green_agent.engine.trials import TrialPlayer
 from green_agent.environment import load_dotenv
 from green_agent.models import check_model
-from green_agent.participants.card import discover
-from green_agent.participants.http import open_client
+from green_agent.participants.roster import reach
 
 logger = logging.getLogger(__name__)
 
@@ -32,6 +32,7 @@ logger = logging.getLogger(__name__)
 class Listener:
     on_progress: Callable[[Progress], None] = lambda progress: None
     on_warning: Callable[[str], None] = logger.warning
+    on_start: Callable[[Run], None] = lambda run: None
 
 
 async def assess(benchmark: str = "travel", agent: str | Mapping[str, str] | None = None, **settings: Any) -> Row:
@@ -42,13 +43,16 @@ async def assess(benchmark: str = "travel", agent: str | Mapping[str, str] | Non
     """
     load_dotenv()
     agents = {None: agent} if isinstance(agent, str) else dict(agent or {})
-    return await assess_agents({"benchmark": benchmark, **settings}, agents, Listener())
+    return await assess_agents({"benchmark": benchmark, **settings}, agents, Listener(), Deployment())
 
 
-async def assess_agents(config: Mapping[str, Any], agents: Mapping[Any, str], listener: Listener) -> Row:
-    """For the operator, who may also name bundled agents. The role None is a benchmark's only one."""
+async def assess_agents(
+    config: Mapping[str, Any], agents: Mapping[Any, str], listener: Listener, deployment: Deployment
+) -> Row:
+    """For the operator, who may also name files and bundled agents. The role None is a benchmark's only one."""
     settings, _ = read_settings(config)
-    roles = (await asyncio.to_thread(find_benchmark, settings.benchmark)).roles
+    benchmark = await asyncio.to_thread(open_benchmark, settings.benchmark)
+    config, roles = {**config, "benchmark": benchmark.name}, benchmark.roles
     async with contextlib.AsyncExitStack() as bundled:
         urls = {}
         for role, agent in agents.items():
@@ -56,15 +60,16 @@ async def assess_agents(config: Mapping[str, Any], agents: Mapping[Any, str], li
                 raise BadRequest("Two agents are given for one role.")
             is_url = "://" in agent or agent.partition(":")[2].isdigit()
             urls[role or roles[0]] = agent if is_url else await bundled.enter_async_context(_hosted(agent))
-        return await assess_urls(config, urls, listener)
+        return await assess_urls(config, urls, listener, replace(deployment, benchmarks=[benchmark]))
 
 
-async def assess_urls(config: Mapping[str, Any], urls: Mapping[str, str], listener: Listener) -> Row:
+async def assess_urls(
+    config: Mapping[str, Any], urls: Mapping[str, str], listener: Listener, deployment: Deployment
+) -> Row:
     settings, warnings = read_settings(config)
-    benchmark = await asyncio.to_thread(find_benchmark, settings.benchmark)
+    benchmark = await asyncio.to_thread(find_benchmark, settings.benchmark, deployment.benchmarks)
     _check_roles(benchmark, urls)
-    async with open_client() as client, Store.open() as store:
-        endpoints = {role: await discover(client, url) for role, url in urls.items()}
+    async with reach(urls, settings, deployment) as roster, Store.open() as store:
         await _check_models(benchmark, settings)
         plan = await asyncio.to_thread(make_plan, benchmark, settings)
         started = datetime.now(UTC)
@@ -73,7 +78,8 @@ async def assess_urls(config: Mapping[str, Any], urls: Mapping[str, str], listen
             started=started,
             settings=plan.settings,
             benchmark_version=plan.version,
-            participants={role: endpoint.entrant for role, endpoint in endpoints.items()},
+            benchmark_source=benchmark.source,
+            participants=roster.entrants,
             planned_trials=len(plan.tasks) * settings.num_trials,
             standard_settings=plan.standard,
             seed_secret_fingerprint=plan.seed_secret_fingerprint,
@@ -81,8 +87,10 @@ async def assess_urls(config: Mapping[str, Any], urls: Mapping[str, str], listen
         )
         for warning in run.warnings:
             listener.on_warning(warning)
-        player = TrialPlayer(benchmark, plan.settings, client, endpoints)
-        run = await _play(Runner(run, plan, player, store, listener.on_progress))
+        async with benchmark.open(plan.settings) as resource:
+            listener.on_start(run)
+            player = TrialPlayer(benchmark, plan.settings, roster, resource)
+            run = await _play(Runner(run, plan, player, store, listener.on_progress))
         return await asyncio.to_thread(result_row, run, await store.results(run.run_id))
 
 

@@ -1,4 +1,4 @@
-"""Every setting as a command-line option, taken from the settings model itself."""
+"""The options that commands share. Those for settings are taken from the settings model itself."""
 
 import inspect
 from collections.abc import Callable
@@ -9,6 +9,11 @@ import typer
 from green_agent import BadRequest, Settings
 
 CommandT = TypeVar("CommandT", bound=Callable[..., Any])
+
+Host = Annotated[str, typer.Option(help="The address to listen on.")]
+Port = Annotated[int, typer.Option(min=0, max=65535, help="The port to listen on.")]
+CardUrl = Annotated[str | None, typer.Option(help="The URL that the card advertises.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
 
 
 def with_settings(command: CommandT) -> CommandT:

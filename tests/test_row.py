@@ -6,7 +6,8 @@ from green_agent import Check, Grade, Settings
 from green_agent.analysis.row import result_row
 from green_agent.analysis.statistics import interval
 from green_agent.analysis.summary import summarise
-from green_agent.core.run import Result, Run
+from green_agent.core.result import Result
+from green_agent.core.run import Run
 from green_agent.core.trial import Fault
 
 FAULTS = {"x": Fault(party="participant", message="crashed"), "?": Fault(party="evaluator", message="outage")}

@@ -7,7 +7,7 @@ from importlib.resources import files
 from benchmarks.travel import grading
 from benchmarks.travel.customer import Customer, Desk, Referee
 from benchmarks.travel.stories import TASKS_A_ROUND, TravelTask, list_tasks, story_of
-from benchmarks.travel.stories.story import call
+from benchmarks.travel.stories.story import booking_changes, call
 from benchmarks.travel.tools import tools
 from green_agent import AGENT, USER, Benchmark, Call, Changes, Grade, Session, Settings, Step, Trial, converse
 
@@ -59,7 +59,7 @@ class Travel(Benchmark[TravelTask]):
         }
 
     def changes(self, task: TravelTask, trial: Trial) -> Changes:
-        return tools.replay(story_of(task).airline(), trial.calls()).changes()
+        return booking_changes(tools.replay(story_of(task).airline(), trial.calls()))
 
     def is_write(self, task: TravelTask, call: Call) -> bool:
         return tools.is_write(call)

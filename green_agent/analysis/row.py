@@ -6,7 +6,8 @@ from statistics import fmean
 from typing import Any
 
 from green_agent.analysis import statistics
-from green_agent.core.run import Result, Run
+from green_agent.core.result import Result
+from green_agent.core.run import Run
 from green_agent.core.trial import UNKNOWN_USAGE, Usage
 
 SCHEMA_VERSION = 1

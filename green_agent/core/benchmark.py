@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any, Generic, Protocol, TypeVar
 
@@ -55,6 +56,14 @@ class Benchmark(ABC, Generic[TaskT]):
     data: Sequence[Data] = ()
     ordered_arguments: frozenset[str] = frozenset()
     """The list arguments whose order means something. An audit reverses all others, and expects a pass."""
+    parts: "Sequence[Benchmark[Any]]" = ()
+    """The benchmarks that this one is made of. They can be run by their own names."""
+    source: str | None = None
+    """What the operator named, for a benchmark that is not installed. It is set on opening."""
+
+    def open(self, settings: Settings) -> AbstractAsyncContextManager[Any]:
+        """What a run's trials share, such as a browser. Raise `BadRequest` if something has to be installed first."""
+        return nullcontext()
 
     @abstractmethod
     def tasks(self, settings: Settings) -> Sequence[TaskT]:

@@ -11,6 +11,17 @@ Cause = Literal[
 Rule = Literal["published", "strict"]
 
 
+class Difference(Record):
+    """One field of the state that is not as wanted. Values are JSON text, and None where there is no change."""
+
+    path: tuple[str, ...]
+    wanted: str | None
+    actual: str | None
+    cause: Cause
+    step: int | None = None
+    """The position of the step that last changed the field."""
+
+
 class Check(Record):
     name: str
     passed: bool | None
@@ -19,6 +30,7 @@ class Check(Record):
     cause: Cause = "wrong_answer"
     rules: tuple[Rule, ...] = ("published", "strict")
     """The grades that this check counts for. With none, it is only reported."""
+    differences: tuple[Difference, ...] = ()
 
 
 class Grade(Record):

@@ -5,9 +5,11 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
+from pydantic import JsonValue
+
 from green_agent.core.chat import ChatMessage
 from green_agent.core.settings import Settings
-from green_agent.core.trial import AGENT, Call, Step, Usage
+from green_agent.core.trial import AGENT, Call, Fault, File, Step, Trial, Usage
 
 ToolSchema = Mapping[str, Any]
 """A tool's description in OpenAI's function format."""
@@ -25,6 +27,7 @@ class Move:
 
     text: str | None = None
     calls: tuple[Call, ...] = ()
+    files: tuple[File, ...] = ()
     raw: str | None = None
     usage: Usage | None = None
 
@@ -44,7 +47,8 @@ class Participant(Player, Protocol):
 
 class Tools(Protocol):
     @property
-    def schemas(self) -> Sequence[ToolSchema]: ...
+    def schemas(self) -> Sequence[ToolSchema]:
+        """What is on offer now. Return the same object for as long as that stays the same."""
 
     async def execute(self, call: Call) -> Call:
         """Run the call and return it with its result."""
@@ -52,6 +56,17 @@ class Tools(Protocol):
 
 class Model(Protocol):
     async def complete(self, messages: Sequence[ChatMessage], tools: Sequence[ToolSchema] = ()) -> Move: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Assignment:
+    """What a participant is to be told."""
+
+    role: str
+    instructions: str
+    tools: Tools | None
+    several_calls: bool
+    """Whether it is invited to put several calls in one message."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,7 +90,13 @@ class Seat:
             for index, call in enumerate(move.calls)
         ]
         step = Step(
-            actor=self.actor, text=move.text, calls=tuple(calls), raw=move.raw, seconds=seconds, usage=move.usage
+            actor=self.actor,
+            text=move.text,
+            calls=tuple(calls),
+            files=move.files,
+            raw=move.raw,
+            seconds=seconds,
+            usage=move.usage,
         )
         self.record(step)
         return step
@@ -84,16 +105,26 @@ class Seat:
 @dataclass(slots=True)
 class Session:
     settings: Settings
-    connect: Callable[[str, str, Sequence[ToolSchema]], Participant]
+    connect: Callable[[Assignment], Participant]
     user_model: Model | None = None
+    resource: Any = None
+    """What `Benchmark.open` yielded for this run."""
+    evidence: dict[str, JsonValue] = field(default_factory=dict)
+    """Stored as `Trial.evidence`."""
     steps: list[Step] = field(default_factory=list)
     briefings: dict[str, str] = field(default_factory=dict)
 
     def participant(
-        self, role: str = AGENT, *, instructions: str = "", tools: Tools | None = None, runs: Selection | None = None
+        self,
+        role: str = AGENT,
+        *,
+        instructions: str = "",
+        tools: Tools | None = None,
+        runs: Selection | None = None,
+        several_calls: bool = False,
     ) -> Seat:
         """Seat the participant that fills `role`, in a fresh context."""
-        participant = self.connect(role, instructions, tools.schemas if tools else ())
+        participant = self.connect(Assignment(role, instructions, tools, several_calls))
         self.briefings[role] = participant.briefing
         return Seat(role, participant, tools, self.steps.append, runs)
 
@@ -101,7 +132,15 @@ class Session:
         """Seat a player of the benchmark's own, such as a simulated user."""
         return Seat(actor, player, tools, self.steps.append)
 
-    def preset(self, actor: str, text: str | None = None, calls: Sequence[Call] = ()) -> Step:
+    def preset(
+        self, actor: str, text: str | None = None, calls: Sequence[Call] = (), files: Sequence[File] = ()
+    ) -> Step:
         """Record a message that belongs to the task: a greeting, a question, a history."""
-        self.steps.append(Step(actor=actor, text=text, calls=tuple(calls), preset=True))
+        self.steps.append(Step(actor=actor, text=text, calls=tuple(calls), files=tuple(files), preset=True))
         return self.steps[-1]
+
+    def record(self, ending: str, fault: Fault | None = None, seconds: float = 0.0) -> Trial:
+        steps, evidence = tuple(self.steps), self.evidence
+        return Trial(
+            briefings=self.briefings, steps=steps, ending=ending, evidence=evidence, fault=fault, seconds=seconds
+        )

@@ -86,7 +86,9 @@ class Settings(Record):
         default=None, description="Its sampling options, as JSON."
     )
     judge_llm: ModelName | None = Field(default=None, description='The judge; "none" leaves judged checks out.')
-    tool_delivery: Literal["text"] = Field(default="text", description="How tools reach the participant.")
+    tool_delivery: Literal["text", "tagged", "mcp"] = Field(
+        default="text", description="How tools reach the participant: text, tagged or mcp."
+    )
 
     @model_validator(mode="after")
     def _shard_exists(self) -> Self:

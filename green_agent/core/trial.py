@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any, Literal
 
+from pydantic import ConfigDict, JsonValue
+
 from green_agent.core.record import Record
 
 AGENT = "agent"
@@ -32,18 +34,30 @@ class Usage(Record):
 UNKNOWN_USAGE = Usage(input_tokens=None, output_tokens=None, cost=None)
 
 
+class File(Record):
+    """An attachment, a deliverable or a screenshot."""
+
+    model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
+
+    name: str
+    media_type: str
+    content: bytes
+
+
 class Call(Record):
     """A tool call and, once it has run, what it returned."""
 
     name: str
     arguments: dict[str, Any] = {}
     result: str | None = None
+    files: tuple[File, ...] = ()
+    """What it returned beside the text."""
     error: bool = False
     skipped: bool = False
     """The benchmark's rules kept this call of a message from being run."""
 
-    def returned(self, result: str | None, *, error: bool = False) -> "Call":
-        return Call(name=self.name, arguments=self.arguments, result=result, error=error)
+    def returned(self, result: str | None, *, error: bool = False, files: tuple[File, ...] = ()) -> "Call":
+        return Call(name=self.name, arguments=self.arguments, result=result, error=error, files=files)
 
 
 class Step(Record):
@@ -52,6 +66,7 @@ class Step(Record):
     actor: str
     text: str | None = None
     calls: tuple[Call, ...] = ()
+    files: tuple[File, ...] = ()
     preset: bool = False
     """Part of the task's set-up, which nobody produced during the trial."""
     raw: str | None = None
@@ -71,6 +86,8 @@ class Trial(Record):
     """What each role was told before the first step."""
     steps: tuple[Step, ...] = ()
     ending: str
+    evidence: dict[str, JsonValue] = {}
+    """What a live environment showed when play ended, so that the trial can be graded without it."""
     fault: Fault | None = None
     seconds: float = 0.0
 

@@ -1,9 +1,11 @@
-"""The installed benchmarks and bundled participants, found through entry points."""
+"""Benchmarks and bundled participants: those installed as entry points, and those that the operator names."""
 
 import difflib
 import logging
+from collections.abc import Collection, Sequence
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
+from pathlib import Path
 from typing import Any
 
 from green_agent.core.benchmark import Benchmark, Data
@@ -17,32 +19,61 @@ def _installed(kind: str) -> dict[str, EntryPoint]:
     return {entry.name: entry for entry in sorted(entry_points(group=f"green_agent.{kind}s"), key=str)}
 
 
+def _unknown(kind: str, name: str, known: Collection[str]) -> BadRequest:
+    close = difflib.get_close_matches(name[:100], known, n=1)
+    hint = f" Did you mean {close[0]!r}?" if close else ""
+    return BadRequest(f"Unknown {kind} {one_line(name, 100)!r}.{hint} There are: {', '.join(known)}.")
+
+
 def _load(kind: str, name: str) -> Any:
-    entries = _installed(kind)
-    if name not in entries:
-        close = difflib.get_close_matches(name[:100], entries, n=1)
-        hint = f" Did you mean {close[0]!r}?" if close else ""
-        raise BadRequest(f"Unknown {kind} {one_line(name, 100)!r}.{hint} Installed: {', '.join(entries)}.")
+    if name not in _installed(kind):
+        raise _unknown(kind, name, _installed(kind))
     try:
-        return entries[name].load()
+        return _installed(kind)[name].load()
     except Exception as error:
         raise BadRequest(f"The {kind} {name!r} cannot be loaded: {one_line(repr(error))}") from error
 
 
-def find_benchmark(name: str) -> Benchmark[Any]:
-    benchmark: Benchmark[Any] = _load("benchmark", name)
+def find_benchmark(name: str, offered: Sequence[Benchmark[Any]] = ()) -> Benchmark[Any]:
+    """By name alone, so this is safe for a request. `offered` are those that the operator has opened."""
+    known = {benchmark.name: benchmark for benchmark in offered}
+    family = name.partition("/")[0]
+    if name not in known and name in _installed("benchmark"):
+        known[name] = _load("benchmark", name)
+    elif name not in known and family in _installed("benchmark"):
+        known |= {part.name: part for part in _load("benchmark", family).parts}
+    if name not in known:
+        raise _unknown("benchmark", name, sorted({*known, *_installed("benchmark")}))
+    return known[name]
+
+
+def open_benchmark(source: str) -> Benchmark[Any]:
+    """For the operator, who may also name a file or folder, or `SCHEME:ARGUMENT`.
+
+    An opener is a function from that text to a benchmark, installed under a scheme or a file suffix.
+    """
+    scheme, colon, argument = source.partition(":")
+    path = Path(source).expanduser().absolute()
+    if colon and scheme in _installed("opener"):
+        benchmark: Benchmark[Any] = _load("opener", scheme)(argument)
+    elif (suffix := path.suffix.lower().lstrip(".")) in _installed("opener"):
+        benchmark, source = _load("opener", suffix)(str(path)), str(path)
+    else:
+        return find_benchmark(source)
+    benchmark.source = benchmark.source or source
     return benchmark
 
 
 def all_benchmarks() -> list[Benchmark[Any]]:
     """One broken plug-in does not take the others with it."""
-    found = []
+    found: dict[str, Benchmark[Any]] = {}
     for name in _installed("benchmark"):
         try:
-            found.append(find_benchmark(name))
+            benchmark = find_benchmark(name)
+            found |= {member.name: member for member in (benchmark, *benchmark.parts)}
         except BadRequest as error:
             logger.warning("%s", error)
-    return found
+    return [found[name] for name in sorted(found)]
 
 
 def find_data(name: str) -> Data:

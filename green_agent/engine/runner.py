@@ -5,7 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from green_agent.core.errors import ParticipantMisconfigured, ParticipantUnavailable, RunFailed
-from green_agent.core.run import Result, Run
+from green_agent.core.result import Result
+from green_agent.core.run import Run
 from green_agent.engine.plan import Plan
 from green_agent.engine.store import Store
 from green_agent.engine.trials import TrialPlayer

@@ -11,8 +11,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self, TypeVar
 
-from green_agent.core.errors import BadRequest, RunFailed
-from green_agent.core.run import Result, Run
+from green_agent.core.errors import BadRequest, RunFailed, one_line
+from green_agent.core.result import Result
+from green_agent.core.run import Run
 from green_agent.core.trial import Trial
 from green_agent.environment import Environment
 
@@ -88,6 +89,17 @@ class Store:
         return await self._transact(
             lambda db: [Listing(Run.model_validate_json(run), *counts) for run, *counts in db.execute(query)]
         )
+
+    async def run(self, run_id: str) -> Run:
+        query = "SELECT run FROM runs WHERE run_id = ?"
+        if not (row := await self._transact(lambda db: db.execute(query, (run_id,)).fetchone())):
+            raise BadRequest(f"There is no run {one_line(run_id, 100)!r}. `green-agent runs` lists them.")
+        return Run.model_validate_json(row[0])
+
+    async def records(self, run_id: str) -> AsyncIterator[tuple[Result, Trial]]:
+        """In the order of the tasks, with one transcript in memory at a time."""
+        for result in await self.results(run_id):
+            yield result, await self.trial(run_id, result.task_id, result.attempt)
 
     async def results(self, run_id: str) -> list[Result]:
         """In the order of the tasks."""

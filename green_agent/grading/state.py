@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from green_agent.core.changes import Changes, Path, spelling
-from green_agent.core.grade import Cause, Check, Rule
+from green_agent.core.grade import Cause, Check, Difference, Rule
 
 
 @dataclass(frozen=True)
@@ -21,17 +21,17 @@ class StateComparison:
         return found | {path: "stray_change" for path in self.actual if path not in self.wanted}
 
     def check(self, name: str, rules: tuple[Rule, ...] = ("published", "strict")) -> Check:
-        differences = self.differences()
-        evidence = "\n".join(
-            f"{'.'.join(path)}: wanted {_shown(self.wanted, path)}, got {_shown(self.actual, path)}"
-            for path in differences
+        differences = tuple(
+            Difference(path=path, wanted=_shown(self.wanted, path), actual=_shown(self.actual, path), cause=cause)
+            for path, cause in self.differences().items()
         )
         return Check(
             name=name,
             passed=not differences,
-            evidence=evidence or f"{len(self.wanted)} wanted changes, and no other",
-            cause=next(iter(differences.values()), "wrong_value"),
+            evidence=f"wanted changes: {len(self.wanted)}; fields that differ: {len(differences)}",
+            cause=differences[0].cause if differences else "wrong_value",
             rules=rules,
+            differences=differences,
         )
 
     def credit(self) -> float:
@@ -40,5 +40,5 @@ class StateComparison:
         return 1 - len(self.differences()) / fields if fields else 0.0
 
 
-def _shown(changes: Changes, path: Path) -> str:
-    return spelling(changes[path]) if path in changes else "no change"
+def _shown(changes: Changes, path: Path) -> str | None:
+    return spelling(changes[path]) if path in changes else None

@@ -16,6 +16,7 @@ from green_agent.analysis.row import Row
 from green_agent.analysis.summary import summarise
 from green_agent.assessment import Listener, assess_urls
 from green_agent.core.errors import BadRequest, RunFailed
+from green_agent.deployment import Deployment
 from green_agent.engine.runner import Progress
 from green_agent.server.request import read_kickoff
 
@@ -94,7 +95,7 @@ async def _assess(message: Message, reporter: Reporter) -> Row:
     kickoff = read_kickoff([*get_text_parts(message.parts), *map(json.dumps, get_data_parts(message.parts))])
     reporting = asyncio.create_task(reporter.report())
     try:
-        return await assess_urls(kickoff.config or {}, kickoff.participants, reporter.listener)
+        return await assess_urls(kickoff.config or {}, kickoff.participants, reporter.listener, Deployment())
     finally:
         reporting.cancel()
         await asyncio.wait([reporting])

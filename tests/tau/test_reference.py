@@ -26,6 +26,7 @@ async def test_every_episode_gives_upstreams_observations_state_and_reward(name)
     assert wrong == {}
 
 
+@pytest.mark.slow
 async def test_a_sample_of_every_kind_does_so_through_the_server(tau2_data, agent, model):
     episodes = read_episodes("tau2-retail")
     random.Random(0).shuffle(episodes)
