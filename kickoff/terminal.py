@@ -3,7 +3,7 @@
 import contextlib
 import json
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from rich import box, progress
@@ -47,6 +47,12 @@ def print_row(row: dict[str, Any], *, as_json: bool) -> None:
         output.print()
     output.print(headline, style="bold", soft_wrap=True)
     output.print("\n".join(details), soft_wrap=True)
+
+
+def exit_if_missed(gates: Iterable[str]) -> None:
+    if missed := [f"Gate missed: {gate}" for gate in gates]:
+        notices.print("\n".join(missed), style="red", soft_wrap=True)
+        sys.exit(1)
 
 
 def _bar(rate: float) -> Text:

@@ -28,17 +28,32 @@ def kickoff(
 @app.command()
 @with_settings
 def run(
-    benchmark: Annotated[str, typer.Argument(help="A name from `green-agent list`.")],
+    benchmark: Annotated[str, typer.Argument(help="A name from `green-agent list`, or the path of your own.")],
     agent: Annotated[list[str], typer.Option(help="A URL, baseline, idle or llm:MODEL, perhaps after ROLE=.")],
+    fail_under: Annotated[
+        str | None, typer.Option(metavar="RATE", help="Exit with 1 if the pass rate, from 0 to 100, is lower.")
+    ] = None,
+    fail_above: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=VALUE", help="Exit with 1 if this figure of the benchmark's is higher, or absent."),
+    ] = None,
+    tools_url: Annotated[str | None, typer.Option(help="Where participants reach the MCP endpoints.")] = None,
+    temporal: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Let this Temporal server's workers play the trials.")
+    ] = None,
     as_json: AsJson = False,
     **settings: Any,
 ) -> None:
     """Run one assessment, without a server."""
+    from green_agent.analysis.gates import Gates
     from green_agent.assessment import assess_agents
     from green_agent.deployment import Deployment
     from kickoff import terminal
 
+    gates = Gates.read(fail_under, fail_above or ())
     config = {"benchmark": benchmark, **given_settings(settings)}
+    deployment = Deployment(tools_url=tools_url, temporal=temporal)
     with terminal.watching() as listener:
-        row = run_stoppably(assess_agents(config, agents_by_role(agent), listener, Deployment()))
+        row = run_stoppably(assess_agents(config, agents_by_role(agent), listener, deployment))
     terminal.print_row(row, as_json=as_json)
+    terminal.exit_if_missed(gates.missed(row))
