@@ -39,7 +39,7 @@ def _model_name(name: str) -> str:
     return name
 
 
-def _task_ids(value: Any) -> Any:
+def _listed(value: Any) -> Any:
     if isinstance(value, str):
         value = [part for part in value.strip("[] ").split(",") if part.strip()]
     elif isinstance(value, int | float):
@@ -67,7 +67,7 @@ class Settings(Record):
 
     benchmark: str = Field(default="travel", description="The benchmark's name.")
     split: str | None = Field(default=None, description="Which of the benchmark's task sets.")
-    task_ids: Annotated[tuple[str, ...], Field(min_length=1), BeforeValidator(_task_ids)] | None = Field(
+    task_ids: Annotated[tuple[str, ...], Field(min_length=1), BeforeValidator(_listed)] | None = Field(
         default=None, description="Only these tasks, separated by commas."
     )
     num_tasks: Count | None = Field(default=None, description="Only the first N tasks.")
@@ -86,6 +86,10 @@ class Settings(Record):
         default=None, description="Its sampling options, as JSON."
     )
     judge_llm: ModelName | None = Field(default=None, description='The judge; "none" leaves judged checks out.')
+    judge_panel: Annotated[tuple[ModelName, ...], Field(max_length=8), BeforeValidator(_listed)] | None = Field(
+        default=None, description="More judges beside that one, separated by commas."
+    )
+    judge_repeats: int = Field(default=1, ge=1, le=9, description="How often each judge is asked.")
     tool_delivery: Literal["text", "tagged", "mcp"] = Field(
         default="text", description="How tools reach the participant: text, tagged or mcp."
     )
@@ -99,6 +103,15 @@ class Settings(Record):
     @property
     def judged(self) -> bool:
         return self.judge_llm not in (None, NO_JUDGE)
+
+    @property
+    def judges(self) -> list[str]:
+        return list(dict.fromkeys([str(self.judge_llm), *(self.judge_panel or ())])) if self.judged else []
+
+    @property
+    def models(self) -> list[str]:
+        """Every model that the evaluator calls, once the benchmark's defaults are filled in."""
+        return list(dict.fromkeys(filter(None, [self.user_llm, *self.judges])))
 
 
 def read_settings(config: Mapping[str, Any]) -> tuple[Settings, list[str]]:

@@ -21,6 +21,11 @@ class Grader:
     benchmark: Benchmark[Any]
     settings: Settings
 
+    async def again(self, task: Task, trial: Trial, earlier: Result, meter: Meter) -> Result:
+        """Grade a stored trial anew. `meter` is the run's, and gets only what is spent now."""
+        spent = Meter(meter, earlier.effort.evaluator)
+        return await self.result(task, earlier.position, earlier.attempt, trial, spent)
+
     async def result(self, task: Task, position: int, attempt: int, trial: Trial, meter: Meter) -> Result:
         """`meter` holds what the trial has cost the evaluator so far."""
         fault, grade, floor = trial.fault, None, None
