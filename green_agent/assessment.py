@@ -87,8 +87,8 @@ async def assess_urls(
         )
         for warning in run.warnings:
             listener.on_warning(warning)
-        async with benchmark.open(plan.settings) as resource:
-            listener.on_start(run)
+        listener.on_start(run)
+        async with benchmark.open(plan.settings) as resource, store.claim(run.run_id):
             player = TrialPlayer(benchmark, plan.settings, roster, resource)
             run = await _play(Runner(run, plan, player, store, listener.on_progress))
         return await asyncio.to_thread(result_row, run, await store.results(run.run_id))
@@ -121,9 +121,8 @@ def _check_roles(benchmark: Benchmark[Any], roles: Collection[str]) -> None:
 
 async def _check_models(benchmark: Benchmark[Any], requested: Settings) -> None:
     settings = with_defaults(benchmark, requested)
-    for model in dict.fromkeys([settings.user_llm, settings.judge_llm if settings.judged else None]):
-        if model:
-            await check_model(model, priced=settings.cost_budget is not None)
+    for model in settings.models:
+        await check_model(model, priced=settings.cost_budget is not None)
 
 
 @contextlib.asynccontextmanager

@@ -131,7 +131,7 @@ class LanguageModel:
                 delay = _retry_delay(error, retries)
                 if delay is None:
                     kind = ModelDenied if getattr(error, "status_code", None) in (401, 403, 404) else EvaluatorFault
-                    raise kind(f"{self.name} failed: {one_line(_redact(str(error)))}") from None
+                    raise kind(f"{self.name} failed: {one_line(redact(str(error)))}") from None
             await asyncio.sleep(delay)
 
 
@@ -152,7 +152,7 @@ def _retry_delay(error: Exception, retries: int) -> float | None:
     return delays[retries] * random.uniform(0.75, 1.25)
 
 
-def _redact(text: str) -> str:
+def redact(text: str) -> str:
     """Providers quote the key that they refuse."""
     for variable, value in os.environ.items():
         if len(value) >= 8 and any(word in variable for word in ("KEY", "TOKEN", "SECRET")):

@@ -6,7 +6,8 @@ from typing import Literal
 from green_agent.core.record import Record
 from green_agent.core.settings import Settings
 
-Status = Literal["running", "completed", "failed", "cancelled"]
+Status = Literal["running", "completed", "failed", "cancelled", "interrupted"]
+"""A run is `interrupted` when its process ended without a word."""
 
 
 class Entrant(Record):
@@ -15,6 +16,13 @@ class Entrant(Record):
     url: str
     name: str
     version: str
+
+
+class Spending(Record):
+    """All that the evaluator has paid for, with the trials that were cut short or played again."""
+
+    tokens: int = 0
+    cost: float = 0.0
 
 
 class Run(Record):
@@ -26,10 +34,17 @@ class Run(Record):
     benchmark_source: str | None = None
     """The file or folder of a benchmark that is not installed."""
     participants: dict[str, Entrant]
+    agents: dict[str, str] = {}
+    """Each role's URL or bundled agent, for resuming. A URL that may hold a secret is left out."""
     planned_trials: int
     standard_settings: bool
     seed_secret_fingerprint: str | None = None
+    faults_retried: int = 0
+    """How many participant faults were set aside to be played again."""
+    regraded_from: str | None = None
+    """The run that played these trials."""
     warnings: tuple[str, ...] = ()
     status: Status = "running"
     error: str | None = None
     seconds: float = 0.0
+    spent: Spending = Spending()

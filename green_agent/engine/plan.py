@@ -8,10 +8,22 @@ from typing import Any
 
 from green_agent.core.benchmark import Benchmark, Task
 from green_agent.core.errors import BadRequest, one_line
+from green_agent.core.run import Run
 from green_agent.core.settings import MAX_TRIALS, NO_JUDGE, Settings
+from green_agent.engine.catalogue import open_benchmark
 from green_agent.environment import Environment
 
-STANDARD_KEYS = ("split", "max_steps", "turn_timeout", "user_llm", "user_llm_args", "judge_llm")
+SEED_SECRET = "GREEN_AGENT_SEED_SECRET"
+STANDARD_KEYS = (
+    "split",
+    "max_steps",
+    "turn_timeout",
+    "user_llm",
+    "user_llm_args",
+    "judge_llm",
+    "judge_panel",
+    "judge_repeats",
+)
 
 
 @dataclass(frozen=True)
@@ -31,7 +43,7 @@ def with_defaults(benchmark: Benchmark[Any], settings: Settings) -> Settings:
         defaults["judge_llm"] = settings.user_llm
     filled = {key: value for key, value in defaults.items() if getattr(settings, key) is None}
     if "judge_llm" not in defaults:
-        filled["judge_llm"] = None
+        filled |= {"judge_llm": None, "judge_panel": None, "judge_repeats": 1}
     elif (settings.judge_llm or "").lower() == NO_JUDGE:
         filled["judge_llm"] = NO_JUDGE
     settings = settings.model_copy(update=filled)
@@ -66,6 +78,20 @@ def make_plan(benchmark: Benchmark[Any], requested: Settings) -> Plan:
         seed_secret_fingerprint=_fingerprint(key) if key else None,
         warnings=tuple(f"The data file {path} differs from the pinned one." for path in altered),
     )
+
+
+def stored_plan(run: Run, *, any_version: bool = False) -> Plan:
+    """A stored run's benchmark and tasks, or `BadRequest` if they are not to be had here. Call it in a thread."""
+    plan = make_plan(open_benchmark(run.benchmark_source or run.settings.benchmark), run.settings)
+    if plan.version != run.benchmark_version and not any_version:
+        raise BadRequest(
+            f"Run {run.run_id} has version {run.benchmark_version} of {run.settings.benchmark}, "
+            f"but version {plan.version} is here."
+        )
+    if plan.seed_secret_fingerprint != run.seed_secret_fingerprint:
+        needed = "the same" if run.seed_secret_fingerprint else "no"
+        raise BadRequest(f"The tasks of run {run.run_id} can be generated again only with {needed} {SEED_SECRET}.")
+    return plan
 
 
 def _choose(tasks: Sequence[Task], settings: Settings) -> Sequence[Task]:

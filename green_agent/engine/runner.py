@@ -57,7 +57,7 @@ class Runner:
                     return self._stop(f"The participant cannot be used: {str(error).rstrip('.')}.")
                 except ParticipantUnavailable as error:
                     return self._stop(f"The participant is gone: {error}.")
-                await self.store.add_trial(self.run.run_id, played.trial, played.result)
+                await self.store.add_trial(self.run, played.trial, played.result)
                 self._count(played.result, progress)
                 if played.participant_gone and progress.done < progress.total:
                     self._stop("The participant is gone: it no longer accepts connections.")
