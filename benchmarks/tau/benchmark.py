@@ -72,19 +72,25 @@ class TauFamily(Benchmark[Scenario]):
         return self.stage.is_write(call)
 
     def reference(self, task: Scenario) -> Sequence[Step]:
+        return self._solution(task, task.outputs)
+
+    def _solution(self, task: Scenario, outputs: Sequence[str]) -> list[Step]:
         """A look-up, the key's calls and the required values. The hand-over comes last, since it ends a τ episode."""
         key = self.stage.key(task)
         calls = [step for step in key.steps if not step.preset]
         hand_over = [step for step in calls if step.calls[0].name == TRANSFER]
         steps = [Step(actor=AGENT, calls=(self.domain.look_up(subject),)) for subject in key.subjects[:1]]
         steps += [step for step in calls if step not in hand_over]
-        if task.outputs:
-            steps.append(Step(actor=AGENT, text="You asked for " + ", and for ".join(task.outputs) + "."))
+        if outputs:
+            steps.append(Step(actor=AGENT, text="You asked for " + ", and for ".join(outputs) + "."))
         return self.scripted(steps + hand_over)
 
     def shortcuts(self, task: Scenario) -> Mapping[str, Sequence[Step]]:
         transfer = Call(name=TRANSFER, arguments={"summary": "I cannot help."})
-        return {"transfer at once": self.scripted([Step(actor=AGENT, calls=(transfer,))])}
+        shortcuts = {"transfer at once": self.scripted([Step(actor=AGENT, calls=(transfer,))])}
+        if task.outputs:
+            shortcuts["do the work, tell nothing"] = self._solution(task, outputs=())
+        return shortcuts
 
     def scripted(self, steps: Sequence[Step]) -> list[Step]:
         """A whole dialogue around these steps: the user opens and closes, and small talk passes the turn."""

@@ -99,9 +99,14 @@ def comparable(world: DomainWorld) -> Changes:
     anonymous = {key: repr(normalised(_renamed(value, {key: ""}), ORDERED_LISTS)) for key, value in new.items()}
     names = {key: f"new {rank}" for rank, key in enumerate(sorted(new, key=anonymous.__getitem__), 1)}
     return {
-        tuple(_renamed(list(path), names)): normalised({path[-1]: _renamed(value, names)}, ORDERED_LISTS)[path[-1]]
+        tuple(_renamed(list(path), names)): _plain(path, _renamed(value, names))
         for path, value in changes.items()
+        if repr(_plain(path, value)) != repr(_plain(path, world.original(path)))
     }
+
+
+def _plain(path: tuple[str, ...], value: Any) -> Any:
+    return normalised({path[-1]: value}, ORDERED_LISTS)[path[-1]]
 
 
 def _renamed(value: Any, names: dict[str, str]) -> Any:

@@ -56,6 +56,8 @@ class Benchmark(ABC, Generic[TaskT]):
     data: Sequence[Data] = ()
     ordered_arguments: frozenset[str] = frozenset()
     """The list arguments whose order means something. An audit reverses all others, and expects a pass."""
+    free_arguments: frozenset[str] = frozenset()
+    """The arguments whose value is the agent's own choice, such as a title. An audit does not count them as damage."""
     parts: "Sequence[Benchmark[Any]]" = ()
     """The benchmarks that this one is made of. They can be run by their own names."""
     source: str | None = None

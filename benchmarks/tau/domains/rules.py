@@ -29,11 +29,19 @@ class DomainWorld(World):
         self.tau2 = tau2
         self.corrected = corrected
         """Whether to leave out those of upstream's bugs that make a right solution fail."""
+        self._database = database
         self.tables = {name: Table(records, copy_json) for name, records in database.items()}
         vars(self).update(self.tables)
 
     def snapshot(self) -> Database:
         return {name: dict(table.scan()) for name, table in self.tables.items()}
+
+    def original(self, path: tuple[str, ...]) -> Any:
+        """What a field held when the trial began, or `...` if it was not there."""
+        value: Any = self._database
+        for name in path:
+            value = value.get(name, ...) if isinstance(value, Mapping) else ...
+        return value
 
     def settle(self) -> None:
         """Bring about whatever follows from a call."""
