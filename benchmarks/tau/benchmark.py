@@ -66,7 +66,10 @@ class TauFamily(Benchmark[Scenario]):
         return Trial(steps=task.history, ending=USER_STOP)
 
     def changes(self, task: Scenario, trial: Trial) -> Changes:
-        return self.stage.key(task).replay(trial.steps).changes()
+        """Without what a domain allows beyond the key, such as mending a phone before handing over."""
+        key = self.stage.key(task)
+        world = key.replay(trial.steps)
+        return {at: new for at, new in world.changes().items() if at in key.changes or not world.tolerates(at, new)}
 
     def is_write(self, task: Scenario, call: Call) -> bool:
         return self.stage.is_write(call)

@@ -69,17 +69,18 @@ class StrictRules:
         if "DB" not in self.task.basis:
             # Assertions say whether the goal was reached. What is left to see is what else was done.
             users_own = USER in self.key.stage.schemas
+            undone = wanted.keys() - actual.keys() if "ACTION" in self.task.basis and not users_own else set()
             actual = {
                 path: value
                 for path, value in actual.items()
                 if not (world.tolerates(path, value) or (users_own and path[0] in ("phone", "notifications")))
             }
-            wanted = {path: value for path, value in wanted.items() if path in actual}
+            wanted = {path: value for path, value in wanted.items() if path in actual or path in undone}
         return StateComparison(wanted, actual).check("state", rules=STRICT)
 
     def _look_up(self, trial: Trial) -> Check:
-        reads = (call.result or "" for call in trial.calls(AGENT) if not call.error and call.name != TRANSFER)
-        looked = any(subject in result for result in reads for subject in self.key.subjects)
+        reads = (call for call in trial.calls(AGENT) if call.result and not call.error and call.name != TRANSFER)
+        looked = any(subject in f"{call.arguments}{call.result}" for call in reads for subject in self.key.subjects)
         evidence = "the right outcome is no change, which counts only after a read of the customer or their records"
         return Check(name="looks first", passed=looked, evidence=evidence, cause="policy", rules=STRICT)
 
