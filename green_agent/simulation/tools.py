@@ -12,7 +12,7 @@ from pydantic_core import to_jsonable_python
 
 from green_agent.core.errors import describe
 from green_agent.core.session import ToolSchema
-from green_agent.core.trial import Call
+from green_agent.core.trial import Call, File
 
 WorldT = TypeVar("WorldT")
 FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
@@ -20,6 +20,11 @@ FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
 
 class ToolError(Exception):
     """The world refuses a call. The caller reads the message; any other exception is our own fault."""
+
+
+def call(tool: str, /, **arguments: object) -> Call:
+    """A call as a reference solution writes it."""
+    return Call(name=tool, arguments=to_jsonable_python(arguments))
 
 
 @dataclass(frozen=True)
@@ -38,10 +43,13 @@ class Tool:
 
 
 class Toolbox(Generic[WorldT]):
-    """A function's first parameter is the world. Its other parameters and its docstring describe the tool."""
+    """A function's first parameter is the world. Its other parameters and its docstring describe the tool.
 
-    def __init__(self) -> None:
-        self.tools: dict[str, Tool] = {}
+    It returns text, a `File`, or anything that can be written as JSON.
+    """
+
+    def __init__(self, *parts: "Toolbox[WorldT]") -> None:
+        self.tools: dict[str, Tool] = {name: tool for part in parts for name, tool in part.tools.items()}
 
     def reads(self, function: FunctionT) -> FunctionT:
         self.tools[function.__name__] = Tool(function, writes=False)
@@ -70,17 +78,17 @@ class Toolbox(Generic[WorldT]):
 
     def run(self, world: WorldT, call: Call) -> Call:
         try:
-            if call.name not in self.tools:
-                raise ToolError(f"there is no tool named {call.name!r}")
-            tool = self.tools[call.name]
-            try:
-                arguments = tool.parameters.model_validate(call.arguments)
-            except ValidationError as error:
-                raise ToolError(describe(error)) from None
-            result = tool.function(world, **vars(arguments))
+            return _answered(call, self._invoke(world, call))
         except ToolError as error:
-            return call.returned(f"Error: {error}", error=True)
-        return call.returned(result if isinstance(result, str) else json.dumps(to_jsonable_python(result)))
+            return _refused(call, error)
+
+    async def execute(self, world: WorldT, call: Call) -> Call:
+        """Like `run`, where tools may be coroutines too."""
+        try:
+            result = self._invoke(world, call)
+            return _answered(call, await result if inspect.isawaitable(result) else result)
+        except ToolError as error:
+            return _refused(call, error)
 
     def replay(self, world: WorldT, calls: Iterable[Call]) -> WorldT:
         """Bring a fresh world to where these calls left it."""
@@ -88,6 +96,26 @@ class Toolbox(Generic[WorldT]):
             if self.is_write(call) and not call.skipped:
                 self.run(world, call)
         return world
+
+    def _invoke(self, world: WorldT, call: Call) -> Any:
+        if call.name not in self.tools:
+            raise ToolError(f"there is no tool named {call.name!r}")
+        tool = self.tools[call.name]
+        try:
+            arguments = tool.parameters.model_validate(call.arguments)
+        except ValidationError as error:
+            raise ToolError(describe(error)) from None
+        return tool.function(world, **vars(arguments))
+
+
+def _answered(call: Call, result: Any) -> Call:
+    if isinstance(result, File):
+        return call.returned(result.name, files=(result,))
+    return call.returned(result if isinstance(result, str) else json.dumps(to_jsonable_python(result)))
+
+
+def _refused(call: Call, error: ToolError) -> Call:
+    return call.returned(f"Error: {error}", error=True)
 
 
 @dataclass(frozen=True)
@@ -99,4 +127,4 @@ class WorldTools(Generic[WorldT]):
     schemas: Sequence[ToolSchema]
 
     async def execute(self, call: Call) -> Call:
-        return self.toolbox.run(self.world, call)
+        return await self.toolbox.execute(self.world, call)
