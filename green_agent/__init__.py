@@ -14,7 +14,9 @@ from green_agent.data import DataSet, read_pins
 from green_agent.grading.ending import ending_check
 from green_agent.grading.state import StateComparison
 from green_agent.simulation.dialogue import converse
-from green_agent.simulation.tools import Toolbox, ToolError, WorldTools
+from green_agent.simulation.generation import EASY, HARD, MEDIUM, Draw, Families, GeneratedTask, require
+from green_agent.simulation.script import FINISHED, Script
+from green_agent.simulation.tools import Toolbox, ToolError, WorldTools, call
 from green_agent.simulation.users import ModelUser
 from green_agent.simulation.world import Table, World
 
@@ -23,6 +25,10 @@ if TYPE_CHECKING:
 
 __all__ = [
     "AGENT",
+    "EASY",
+    "FINISHED",
+    "HARD",
+    "MEDIUM",
     "USER",
     "BadRequest",
     "Benchmark",
@@ -31,14 +37,18 @@ __all__ = [
     "Changes",
     "Check",
     "DataSet",
+    "Draw",
     "EvaluatorFault",
+    "Families",
     "File",
+    "GeneratedTask",
     "Grade",
     "GreenAgentError",
     "Model",
     "ModelUser",
     "Move",
     "RunFailed",
+    "Script",
     "Session",
     "Settings",
     "StateComparison",
@@ -53,10 +63,12 @@ __all__ = [
     "World",
     "WorldTools",
     "assess",
+    "call",
     "converse",
     "ending_check",
     "normalised",
     "read_pins",
+    "require",
 ]
 
 

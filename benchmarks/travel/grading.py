@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from benchmarks.travel.stories.story import Story, booking_changes
-from benchmarks.travel.tools import FINISHED, Ending, tools
-from green_agent import Call, Changes, Check, Grade, StateComparison, Trial, ending_check
+from benchmarks.travel.tools import Ending, tools
+from green_agent import FINISHED, Call, Changes, Check, Grade, StateComparison, Trial, ending_check
 
 
 def grade(story: Story, trial: Trial) -> Grade:

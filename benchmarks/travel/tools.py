@@ -10,9 +10,7 @@ from pydantic import BaseModel, Field
 
 from benchmarks.travel.fares import bag_fees, fares_total
 from benchmarks.travel.world import FARES, NOW, Airline, Booking, Fare, Flight, Reason, Traveller
-from green_agent import Toolbox, ToolError
-
-FINISHED = "The conversation is over."
+from green_agent import FINISHED, Toolbox, ToolError
 
 tools = Toolbox[Airline]()
 

@@ -29,8 +29,7 @@ async def converse(
     if history and (history[-1].actor == first.actor) != bool(history[-1].calls):
         speaker, listener = second, first
     unheard = {
-        seat.actor: [step for step in history if step.actor == seat.actor or not step.calls]
-        for seat in (first, second)
+        seat.actor: [step for step in history if step.actor == seat.actor or not step.calls] for seat in (first, second)
     }
     unheard[first.actor] += opening or ()
     while True:

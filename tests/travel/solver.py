@@ -4,10 +4,11 @@ import json
 import re
 from datetime import date, datetime, timedelta
 
-from benchmarks.travel import POLICY
+from benchmarks.travel.customer import SCRIPT
 from benchmarks.travel.tools import tools
 from green_agent import Call
 
+POLICY = SCRIPT.instructions
 NOW = datetime.strptime(re.search(r"It is \w+ (.*?)\. ", POLICY)[1], "%d %B %Y, %H:%M")
 FARES = {fare: int(bags) for fare, bags in re.findall(r"\| (saver|standard|flex) \| (\d)", POLICY)}
 

@@ -6,9 +6,9 @@ from datetime import datetime, time, timedelta
 from benchmarks.travel import fares
 from benchmarks.travel.stories import wording
 from benchmarks.travel.stories.setting import Setting
-from benchmarks.travel.stories.story import EASY, HARD, MEDIUM, Story, call, require
+from benchmarks.travel.stories.story import Story
 from benchmarks.travel.world import FARES, NOW, Fare, Reason
-from green_agent import Call
+from green_agent import EASY, HARD, MEDIUM, Call, call, require
 
 
 def change(setting: Setting, level: int, refuse: bool) -> Story:

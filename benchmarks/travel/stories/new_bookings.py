@@ -7,9 +7,9 @@ from datetime import time, timedelta
 from benchmarks.travel.fares import Quote, Trip, journeys, quotes
 from benchmarks.travel.stories import wording
 from benchmarks.travel.stories.setting import Setting
-from benchmarks.travel.stories.story import EASY, HARD, MEDIUM, Story, call, require
+from benchmarks.travel.stories.story import Story
 from benchmarks.travel.world import FARES, NOW, Incidents, Reason, Voucher
-from green_agent import Call
+from green_agent import EASY, HARD, MEDIUM, Call, call, require
 
 
 def cheapest_fare(setting: Setting, level: int, refuse: bool) -> Story:

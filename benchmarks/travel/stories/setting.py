@@ -8,9 +8,8 @@ from datetime import date, datetime, time, timedelta
 from random import Random
 
 from benchmarks.travel.fares import Trip, bag_fees, fares_total
-from benchmarks.travel.stories.story import call, require
 from benchmarks.travel.world import FARES, NOW, Booking, Card, Customer, Fare, Flight, Traveller
-from green_agent import Call
+from green_agent import Call, call, require
 
 CITIES = "Amsterdam Berlin Budapest Copenhagen Madrid Milan Oslo Paris Prague Rome Stockholm Vienna Warsaw Zurich"
 FIRST_NAMES = "Ada Bruno Chiara Dario Elif Farid Greta Hugo Ines Jonas Kaia Luca Maren Nils Olga Pavel Rosa Samir"

@@ -7,22 +7,7 @@ from functools import cached_property
 from benchmarks.travel.fares import Quote
 from benchmarks.travel.tools import tools
 from benchmarks.travel.world import Airline, Booking, Customer, Flight, Incidents, Reason
-from green_agent import Call, Changes, Table
-
-EASY, MEDIUM, HARD = range(3)
-
-
-class Unsuitable(Exception):
-    """These random draws make no good task. Draw again."""
-
-
-def require(condition: object) -> None:
-    if not condition:
-        raise Unsuitable
-
-
-def call(tool: str, /, **arguments: object) -> Call:
-    return Call(name=tool, arguments=arguments)
+from green_agent import Call, Changes, Table, call
 
 
 @dataclass(frozen=True, kw_only=True)
