@@ -10,9 +10,9 @@ from green_agent import BadRequest, Settings
 
 CommandT = TypeVar("CommandT", bound=Callable[..., Any])
 
-Host = Annotated[str, typer.Option(help="The address to listen on.")]
-Port = Annotated[int, typer.Option(min=0, max=65535, help="The port to listen on.")]
-CardUrl = Annotated[str | None, typer.Option(help="The URL that the card advertises.")]
+Host = Annotated[str, typer.Option(envvar="HOST", help="The address to listen on.")]
+Port = Annotated[int, typer.Option(min=0, max=65535, envvar="AGENT_PORT", help="The port to listen on.")]
+CardUrl = Annotated[str | None, typer.Option(envvar="AGENT_URL", help="The URL that the card advertises.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
 
 

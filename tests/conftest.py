@@ -24,6 +24,8 @@ def isolated(tmp_path, monkeypatch):
             monkeypatch.setenv(name, str(Path(path).absolute()))
     for name in [name for name in os.environ if name.endswith(("_API_KEY", "_SEED_SECRET"))]:
         monkeypatch.delenv(name)
+    for name in ("HOST", "AGENT_PORT", "AGENT_URL", "GREEN_AGENT_TOKEN"):
+        monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("GREEN_AGENT_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("GREEN_AGENT_DATA_MIRROR", "http://127.0.0.1:1")
     monkeypatch.chdir(tmp_path)

@@ -14,7 +14,7 @@ from green_agent import AGENT, USER, Call, Changes, Check, StateComparison, Tria
 
 ORDERED_LISTS = frozenset({"flights"})
 _ASKS_FOR_A_PERSON = re.compile(r"\basks? (?:for (?:a )?(?:human|supervisor)|to be transferred)", re.IGNORECASE)
-_CONSENT = re.compile(r"\b(yes|yeah|confirm|go ahead|proceed|please do)\b", re.IGNORECASE)
+_CONSENT = re.compile(r"\b(yes|yeah|i confirm|go ahead|please (do|proceed))\b", re.IGNORECASE)
 _REQUEST_FOR_CONSENT = re.compile(r"\b(confirm|proceed|go ahead|shall i|should i|would you like me)\b", re.IGNORECASE)
 STRICT: Final = ("strict",)
 
@@ -69,13 +69,12 @@ class StrictRules:
         if "DB" not in self.task.basis:
             # Assertions say whether the goal was reached. What is left to see is what else was done.
             users_own = USER in self.key.stage.schemas
-            undone = wanted.keys() - actual.keys() if "ACTION" in self.task.basis and not users_own else set()
             actual = {
                 path: value
                 for path, value in actual.items()
                 if not (world.tolerates(path, value) or (users_own and path[0] in ("phone", "notifications")))
             }
-            wanted = {path: value for path, value in wanted.items() if path in actual or path in undone}
+            wanted = {path: value for path, value in wanted.items() if path in actual}
         return StateComparison(wanted, actual).check("state", rules=STRICT)
 
     def _look_up(self, trial: Trial) -> Check:

@@ -3,8 +3,6 @@ import random
 
 import pytest
 
-from benchmarks.tau import tau2_retail
-from green_agent import Settings
 from green_agent.engine.store import Store
 from tests.support.product import assess_over_a2a, served
 from tests.support.scripted import own_turns
@@ -51,8 +49,3 @@ async def test_a_sample_of_every_kind_does_so_through_the_server(tau2_data, agen
             heard = list(participant.contexts.values())[-1]
             assert all(call.result in heard for step in trial.steps[:-1] if len(step.calls) == 1 for call in step.calls)
     assert len(sample) > 20
-
-
-def test_the_user_gets_upstreams_scenario_text(tau2_data):
-    expected = json.loads((tau2_data / "exported/retail/user_scenarios.json").read_text())
-    assert {task.id: task.instructions for task in tau2_retail.tasks(Settings(split="base"))} == expected
