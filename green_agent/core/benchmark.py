@@ -60,6 +60,8 @@ class Benchmark(ABC, Generic[TaskT]):
     """The arguments whose value is the agent's own choice, such as a title. An audit does not count them as damage."""
     parts: "Sequence[Benchmark[Any]]" = ()
     """The benchmarks that this one is made of. They can be run by their own names."""
+    outside_scorer: str | None = None
+    """The framework that scores a trial as it is played, where `grade` only reads its verdict from the evidence."""
     source: str | None = None
     """What the operator named, for a benchmark that is not installed. It is set on opening."""
 

@@ -75,6 +75,9 @@ class DomainTools(Toolbox[DomainWorld]):
         chosen.tools = {name: available[name] for name in names}
         return chosen
 
+    async def execute(self, world: DomainWorld, call: Call) -> Call:
+        return self.run(world, call)
+
     def run(self, world: DomainWorld, call: Call) -> Call:
         if call.name not in self.tools:
             unknown = f"Error: Tool '{call.name}' not found." if world.tau2 else f"Unknown action {call.name}"

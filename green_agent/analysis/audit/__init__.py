@@ -21,6 +21,8 @@ async def audit(benchmark: str | Benchmark[Any], **config: Any) -> Findings:
     """Audit a benchmark, as `green-agent audit` does. The findings' `shortfalls` are empty if it is sound."""
     if isinstance(benchmark, str):
         benchmark = await asyncio.to_thread(open_benchmark, benchmark)
+    if scorer := benchmark.outside_scorer:
+        raise BadRequest(f"{benchmark.name} cannot be audited: {scorer} owns its scorer and its reference solutions.")
     settings, _ = read_settings({**config, "benchmark": benchmark.name})
     plan = await asyncio.to_thread(make_plan, benchmark, settings)
     solutions = [Solution(benchmark, task, benchmark.reference(task) or ()) for task in plan.tasks]
