@@ -1,12 +1,14 @@
 """The result row. Every key is always present and keeps its type: one odd row breaks a whole leaderboard."""
 
+import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from statistics import fmean
 from typing import Any
 
 from green_agent.analysis import statistics
-from green_agent.core.result import Result
+from green_agent.core.calls import CallCounts
+from green_agent.core.result import Result, Section
 from green_agent.core.run import Run
 from green_agent.core.trial import UNKNOWN_USAGE, Usage
 
@@ -65,13 +67,7 @@ def _passed(result: Result) -> bool:
 
 
 def _passed_strict(result: Result) -> bool | None:
-    if not result.grade or result.grade.key_defect:
-        return None
-    return not result.fault and result.grade.passed_strict
-
-
-def _credit(result: Result) -> float:
-    return result.grade.partial_credit if result.grade else 0.0
+    return result.passed_strict
 
 
 def _task_means(results: Iterable[Result], value: Callable[[Result], float | None]) -> dict[str, float]:
@@ -92,11 +88,8 @@ def _rate(scores: Iterable[float]) -> float | None:
 
 
 def _interval(scored: Sequence[Result], rewards: dict[str, float]) -> list[float] | None:
-    stories = defaultdict(list)
-    for task_id, story in {result.task_id: result.story for result in scored}.items():
-        stories[story or task_id].append(rewards[task_id])
-    units = [fmean(story_rewards) for story_rewards in stories.values()]
-    return [100 * end for end in statistics.interval(units)] if units else None
+    stories = {result.task_id: result.story for result in scored}
+    return [100 * end for end in statistics.Sample.of(rewards, stories).interval()] if rewards else None
 
 
 def _curve(scored: Sequence[Result], trials: int, estimate: Callable[[int, int, int], float]) -> list[Any]:
@@ -120,14 +113,14 @@ def _metrics(results: Sequence[Result], scored: Sequence[Result]) -> dict[str, A
             groups[tag].append(result)
     failures: dict[str, str] = {}
     for result in scored:
-        if not _passed(result):
-            failures.setdefault(result.task_id, _cause(result))
+        if cause := result.cause:
+            failures.setdefault(result.task_id, cause)
     graded = [(result.task_id, result.grade) for result in scored if result.grade]
     defects = {task_id: grade.key_defect for task_id, grade in graded if grade.key_defect}
     flags = dict.fromkeys((task_id, flag) for task_id, grade in graded for flag in grade.flags)
     faults = Counter((result.fault.party, result.fault.message) for result in results if result.fault)
     return {
-        "partial_credit": _rate(_task_means(scored, _credit).values()),
+        "partial_credit": _rate(_task_means(scored, lambda result: result.partial_credit).values()),
         "false_claims": sum(claims) if claims else None,
         "checks_left_out": sum(any(c.passed is None for c in grade.checks) for grade in grades if grade.passed),
         "failures": [{"task_id": task_id, "cause": cause} for task_id, cause in failures.items()],
@@ -137,13 +130,40 @@ def _metrics(results: Sequence[Result], scored: Sequence[Result]) -> dict[str, A
             {"party": party, "message": message, "trials": count} for (party, message), count in faults.most_common(10)
         ],
         "groups": [_group(tag, value, members) for (tag, value), members in groups.items()],
+        "sections": list(_sections(scored)),
+        "calls": _calls(scored),
         "figures": {name: fmean(values) for name, values in figures.items()},
     }
 
 
-def _cause(result: Result) -> str:
-    """Only the kind: a check's evidence would give the answer key away."""
-    return "fault" if result.fault or not result.grade else result.grade.failures()[0].cause
+def _sections(scored: Sequence[Result]) -> Iterator[dict[str, Any]]:
+    """Those of which every part was played."""
+    sections: dict[str, dict[Section, list[Result]]] = defaultdict(lambda: defaultdict(list))
+    for result in scored:
+        if result.section:
+            sections[result.section.name][result.section].append(result)
+
+    def weighted(parts: dict[Section, list[Result]], value: Callable[[Result], bool | None]) -> float | None:
+        rates = [(part.share, _rate(_task_means(members, value).values())) for part, members in parts.items()]
+        known = [(share, rate) for share, rate in rates if rate is not None]
+        whole = math.isclose(math.fsum(share for share, _ in known), 1)
+        return round(math.fsum(share * rate for share, rate in known), 10) if whole else None
+
+    for name, parts in sections.items():
+        if (rate := weighted(parts, _passed)) is not None:
+            yield {"name": name, "pass_rate": rate, "strict_pass_rate": weighted(parts, _passed_strict)}
+
+
+def _calls(scored: Sequence[Result]) -> dict[str, float | None]:
+    """Counts, so that shards can be summed, and two rates. A count that is unknown for one trial is unknown."""
+    counted = [result.calls for result in scored if result.calls]
+    columns = {name: [getattr(counts, name) for counts in counted] for name in CallCounts.model_fields}
+    totals = {name: sum(column) if column and None not in column else None for name, column in columns.items()}
+    expected = totals["expected"]
+    return totals | {
+        f"{name}_rate": 100 * sum(columns[name]) / expected if expected else None
+        for name in ("right_function", "right_arguments")
+    }
 
 
 def _group(tag: str, value: str, members: Sequence[Result]) -> dict[str, Any]:

@@ -4,6 +4,14 @@ from collections import Counter
 
 from green_agent.analysis.row import Row
 
+CALL_RATES = {"right_function_rate": "right function", "right_arguments_rate": "right arguments"}
+CALL_SLIPS = {
+    "invented_functions": "to invented functions",
+    "invalid_arguments": "with invalid arguments",
+    "repeated": "repeated",
+    "needless": "needless",
+}
+
 
 def summarise(row: Row) -> list[str]:
     """The headline, then one line for each thing that a reader should know before trusting it."""
@@ -24,6 +32,10 @@ def summarise(row: Row) -> list[str]:
     if len(row["pass_hat_k"]) > 1 and (reliability := row["pass_hat_k"][-1]) is not None:
         k = len(row["pass_hat_k"])
         lines.append(f"pass^{k} {reliability:.1f}% · pass@{k} {row['pass_at_k'][-1]:.1f}%")
+    if sections := [f"{one['name'].replace('_', '-')} {one['pass_rate']:.1f}%" for one in metrics["sections"]]:
+        lines.append("Sections: " + " · ".join(sections))
+    if calls := _calls(metrics["calls"]):
+        lines.append("Calls: " + ", ".join(calls))
     if causes := Counter(failure["cause"].replace("_", " ") for failure in metrics["failures"]):
         lines.append("Failed tasks: " + ", ".join(f"{count} {cause}" for cause, count in causes.most_common()))
     if metrics["false_claims"]:
@@ -40,3 +52,8 @@ def summarise(row: Row) -> list[str]:
         lines.append(f"Passed with judged checks left out: {metrics['checks_left_out']} trials")
     standard = "standard" if row["standard"] else "not standard, so not for leaderboards"
     return [*lines, f"Run {row['run_id']} · {row['time_used']:.1f} s · {standard}"]
+
+
+def _calls(figures: Row) -> list[str]:
+    rates = [f"{name} {figures[key]:.1f}%" for key, name in CALL_RATES.items() if figures[key] is not None]
+    return rates + [f"{figures[key]} {name}" for key, name in CALL_SLIPS.items() if figures[key]]
