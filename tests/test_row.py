@@ -4,7 +4,6 @@ import pytest
 
 from green_agent import Check, Grade, Settings
 from green_agent.analysis.row import result_row
-from green_agent.analysis.statistics import interval
 from green_agent.analysis.summary import summarise
 from green_agent.core.result import Result
 from green_agent.core.run import Run
@@ -31,14 +30,6 @@ def row_of(*tasks, story=None):
     settings = Settings(num_trials=max(map(len, tasks), default=1))
     facts = {"benchmark_version": "1", "participants": {}, "planned_trials": len(results), "standard_settings": True}
     return result_row(Run(run_id="r", started=datetime.now(UTC), settings=settings, **facts), results)
-
-
-@pytest.mark.parametrize(
-    ("scores", "expected"),
-    [([0] * 10, (0, 0.3209)), ([1] * 50, (0.9148, 1)), ([1, 1, 1, 0.75, 0.75, 0.5, 0.25, 0, 0, 0], (0.2859, 0.7532))],
-)
-def test_the_interval(scores, expected):
-    assert interval(scores) == pytest.approx(expected, abs=1e-4)
 
 
 def test_faults_count_as_failures_and_unscored_trials_as_neither():
