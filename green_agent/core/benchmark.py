@@ -1,14 +1,16 @@
 """What a benchmark is: it lists tasks, plays one, and grades the record."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any, Generic, Protocol, TypeVar
 
+from green_agent.core.calls import CallKey
 from green_agent.core.changes import Changes
 from green_agent.core.grade import Check, Grade
-from green_agent.core.session import Model, Session
+from green_agent.core.result import Section
+from green_agent.core.session import Model, Session, ToolSchema
 from green_agent.core.settings import Settings
 from green_agent.core.trial import AGENT, Call, Step, Trial
 
@@ -22,6 +24,7 @@ class Task:
     """What results are grouped by, such as a family or a level."""
     story: str | None = None
     """Variants of one story share this name, and count as one task in the interval."""
+    section: Section | None = None
     abstain: bool = False
     """Whether doing nothing is the right answer, so that an audit does not hold its passing against the grader."""
 
@@ -89,11 +92,29 @@ class Benchmark(ABC, Generic[TaskT]):
         """The record of an agent that does nothing, or None where its grade cannot be known."""
         return None
 
+    def call_key(self, task: TaskT) -> CallKey | None:
+        """What the call-level figures are measured against. It is asked for after every trial, so keep it cheap."""
+        steps = [step for step in self.reference(task) or () if step.actor in self.roles and not step.preset]
+        calls = [call for step in steps for call in step.calls]
+        return CallKey(calls, self.tool_schemas(task)) if calls else None
+
+    def tool_schemas(self, task: TaskT) -> Sequence[ToolSchema] | None:
+        """The participants' tools, by which invented functions and invalid arguments are told."""
+        return None
+
     # The rest serves `audit`, which reports as not measured whatever a benchmark leaves out.
 
     def reference(self, task: TaskT) -> Sequence[Step] | None:
         """A dialogue that solves the task: each role's steps, and the user's where a model would play it."""
         return None
+
+    def variations(self, task: TaskT) -> Mapping[str, Sequence[Step]]:
+        """Other dialogues that solve the task, by name. All should pass."""
+        return {}
+
+    def excused(self, task: TaskT) -> Collection[str]:
+        """The probes that the task's own rules contradict, such as "2.0 for 2" where types are what is tested."""
+        return ()
 
     def shortcuts(self, task: TaskT) -> Mapping[str, Sequence[Step]]:
         """Dialogues of trivial agents that are particular to this benchmark, by name. None should pass."""

@@ -57,6 +57,8 @@ class Examination:
         for name, behaviour in agents.items():
             trial = await self.rehearsal.play(task, solution.brief_user, behaviour)
             self._note(name, "baseline" if task.abstain else "trivial", task, self._grade(task, trial))
+        for name, script in benchmark.variations(task).items():
+            await self._try(name, "solution", task, [script])
         for name, script in benchmark.shortcuts(task).items():
             await self._try(name, "trivial", task, [script])
         await self._try("look, then refuse", "baseline", task, solution.look_then_refuse())
@@ -132,6 +134,8 @@ class Examination:
             self._note(name, kind, task, worst(grades, key=lambda grade: (bool(grade.passed_strict), grade.passed)))
 
     def _note(self, name: str, kind: Kind, task: Task, grade: Grade) -> None:
+        if name in self.rehearsal.benchmark.excused(task):
+            name, kind = f"{name} (excused)", "baseline"
         self.findings.probes.setdefault(name, Probe(kind)).add(task.id, grade)
 
     def _grade(self, task: Task, trial: Trial) -> Grade:
