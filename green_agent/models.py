@@ -17,6 +17,7 @@ from pydantic_core import from_json
 from green_agent.core.chat import ChatMessage
 from green_agent.core.errors import BadRequest, ContentRefused, ContextOverflow, EvaluatorFault, ModelDenied, one_line
 from green_agent.core.session import Move, ToolSchema
+from green_agent.core.settings import Settings
 from green_agent.core.trial import Call, Usage
 
 CALL_TIMEOUT = 300
@@ -48,6 +49,12 @@ def _litellm() -> ModuleType:
             gc.enable()
     litellm.suppress_debug_info = True
     return litellm
+
+
+async def check_models(settings: Settings, names: Sequence[str] | None = None) -> None:
+    """All of a run's models, unless some are named."""
+    for name in settings.models if names is None else names:
+        await check_model(name, priced=settings.cost_budget is not None)
 
 
 async def check_model(name: str, *, priced: bool = False) -> None:

@@ -40,9 +40,11 @@ class Run(Record):
     standard_settings: bool
     seed_secret_fingerprint: str | None = None
     faults_retried: int = 0
-    """How many participant faults were set aside to be played again."""
+    """How many participant faults were played again."""
     regraded_from: str | None = None
-    """The run that played these trials."""
+    """The run whose trials these are."""
+    played_version: str | None = None
+    """The benchmark's version when the trials of a regraded run were played."""
     warnings: tuple[str, ...] = ()
     status: Status = "running"
     error: str | None = None

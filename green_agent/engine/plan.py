@@ -2,14 +2,16 @@
 
 import hashlib
 import hmac
-from collections.abc import Sequence
+import secrets
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import Any
 
 from green_agent.core.benchmark import Benchmark, Task
 from green_agent.core.errors import BadRequest, one_line
-from green_agent.core.run import Run
-from green_agent.core.settings import MAX_TRIALS, NO_JUDGE, Settings
+from green_agent.core.run import Entrant, Run
+from green_agent.core.settings import MAX_TRIALS, NO_JUDGE, Settings, read_settings
 from green_agent.engine.catalogue import open_benchmark
 from green_agent.environment import Environment
 
@@ -35,6 +37,22 @@ class Plan:
     standard: bool
     seed_secret_fingerprint: str | None
     warnings: tuple[str, ...]
+
+    def new_run(self, entrants: Mapping[str, Entrant], agents: Mapping[str, str], warnings: Sequence[str]) -> Run:
+        started = datetime.now(UTC)
+        return Run(
+            run_id=f"{started:%Y%m%d-%H%M%S}-{secrets.token_hex(3)}",
+            started=started,
+            settings=self.settings,
+            benchmark_version=self.version,
+            benchmark_source=self.benchmark.source,
+            participants=dict(entrants),
+            agents=dict(agents),
+            planned_trials=len(self.tasks) * self.settings.num_trials,
+            standard_settings=self.standard,
+            seed_secret_fingerprint=self.seed_secret_fingerprint,
+            warnings=(*warnings, *self.warnings),
+        )
 
 
 def with_defaults(benchmark: Benchmark[Any], settings: Settings) -> Settings:
@@ -80,9 +98,18 @@ def make_plan(benchmark: Benchmark[Any], requested: Settings) -> Plan:
     )
 
 
-def stored_plan(run: Run, *, any_version: bool = False) -> Plan:
+def with_changes(run: Run, changes: Mapping[str, Any], changeable: Sequence[str]) -> Run:
+    """A change to None is none."""
+    given = {name: value for name, value in changes.items() if value is not None}
+    if fixed := [name for name in given if name not in changeable]:
+        raise BadRequest(f"{one_line(fixed[0])} cannot be changed here. These can: {', '.join(changeable)}.")
+    settings, _ = read_settings({**run.settings.model_dump(), **given})
+    return run.model_copy(update={"settings": settings})
+
+
+def stored_plan(run: Run, benchmark: Benchmark[Any] | None = None, *, any_version: bool = False) -> Plan:
     """A stored run's benchmark and tasks, or `BadRequest` if they are not to be had here. Call it in a thread."""
-    plan = make_plan(open_benchmark(run.benchmark_source or run.settings.benchmark), run.settings)
+    plan = make_plan(benchmark or open_benchmark(run.benchmark_source or run.settings.benchmark), run.settings)
     if plan.version != run.benchmark_version and not any_version:
         raise BadRequest(
             f"Run {run.run_id} has version {run.benchmark_version} of {run.settings.benchmark}, "

@@ -17,12 +17,16 @@ from green_agent.core.run import Run
 from green_agent.core.trial import Trial
 from green_agent.engine.claims import Claims
 from green_agent.engine.database import Database
+from green_agent.engine.reserve import Reserve
 from green_agent.environment import Environment
 
 BATCH_CHARACTERS = 2**20
-TALLY = {"seconds", "spent"}
+TALLY = {"seconds", "spent", "faults_retried"}
 """The fields of a run that are saved with every trial, so that a kill does not refill its budget."""
 SELECT_RECORDS = "SELECT result, briefings, trial FROM trials WHERE run_id = ?"
+
+Key = tuple[str, int]
+"""A trial's task id and attempt."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,7 @@ class Store:
     def __init__(self, home: Path) -> None:
         self._database = Database(home / "runs.sqlite")
         self._claims = Claims(home / "claims")
+        self._reserves = home / "reserves"
 
     @classmethod
     @contextlib.asynccontextmanager
@@ -49,6 +54,16 @@ class Store:
     def claim(self, run_id: str) -> AbstractAsyncContextManager[None]:
         """Whoever changes a run holds this. Raises `BadRequest` if somebody else does."""
         return self._claims.claim(run_id)
+
+    @contextlib.asynccontextmanager
+    async def reopen(self, run_id: str) -> AsyncIterator[Run]:
+        """Claim a stored run, and yield it as it then stands."""
+        await self.run(run_id)
+        async with self.claim(run_id):
+            yield await self.run(run_id)
+
+    def reserve(self, run_id: str) -> Reserve:
+        return Reserve(self._reserves / run_id)
 
     async def save_run(self, run: Run) -> None:
         upsert = (
@@ -75,8 +90,8 @@ class Store:
         await self._database.transact(insert)
 
     async def delete(self, run_id: str) -> None:
-        await self.run(run_id)
-        async with self.claim(run_id):
+        async with self.reopen(run_id):
+            self.reserve(run_id).free()
             await self._database.transact(lambda db: db.execute("DELETE FROM runs WHERE run_id = ?", (run_id,)).close())
             self._claims.forget(run_id)
 
@@ -99,8 +114,7 @@ class Store:
 
         return await self._database.transact(select)
 
-    async def outcomes(self, run_id: str) -> dict[tuple[str, int], Outcome]:
-        """By task id and attempt."""
+    async def outcomes(self, run_id: str) -> dict[Key, Outcome]:
         query = "SELECT task_id, attempt, outcome FROM trials WHERE run_id = ?"
         return await self._database.transact(
             lambda db: {(task_id, attempt): outcome for task_id, attempt, outcome in db.execute(query, (run_id,))}
