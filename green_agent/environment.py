@@ -18,6 +18,7 @@ class Environment(BaseSettings):
     data: Path | None = None
     data_mirror: str | None = None
     seed_secret: SecretStr | None = None
+    participant_tokens: SecretStr | None = None
 
 
 def load_dotenv() -> None:

@@ -14,11 +14,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-import httpx
+import aiohttp
 
 from green_agent import BadRequest, RunFailed
 from green_agent.core.errors import one_line
-from green_agent.participants.card import Endpoint, discover, parse_url
+from green_agent.participants.addresses import parse_url
+from green_agent.participants.card import Endpoint, discover
 from kickoff.scenario import Agent
 
 START_SECONDS = 60
@@ -31,7 +32,7 @@ class Started:
     process: asyncio.subprocess.Process
     log: IO[bytes]
 
-    async def ready(self, client: httpx.AsyncClient) -> Endpoint:
+    async def ready(self, client: aiohttp.ClientSession) -> Endpoint:
         deadline = time.monotonic() + START_SECONDS
         while self.process.returncode is None:
             try:
@@ -69,11 +70,10 @@ async def running(agent: Agent, *, show_logs: bool) -> AsyncIterator[Started]:
 async def _require_free_port(agent: Agent) -> None:
     """Otherwise whatever listens there would be assessed in the agent's place."""
     url = parse_url(agent.endpoint)
-    port = url.port or (443 if url.scheme == "https" else 80)
     with contextlib.suppress(OSError):
-        _, connection = await asyncio.wait_for(asyncio.open_connection(url.host, port), 1)
+        _, connection = await asyncio.wait_for(asyncio.open_connection(url.host, url.port), 1)
         connection.close()
-        raise BadRequest(f"Cannot start `{agent.cmd}`: port {port} of {url.host} is already in use.")
+        raise BadRequest(f"Cannot start `{agent.cmd}`: port {url.port} of {url.host} is already in use.")
 
 
 def _search_path() -> str:

@@ -95,7 +95,7 @@ async def test_a_url_without_a_card_is_rejected(agent):
 @pytest.mark.parametrize("status", [401, 404])
 async def test_a_participant_that_lets_no_message_in_gets_no_row(agent, status):
     participant = await agent(lambda heard: web.Response(status=status))
-    with pytest.raises(RunFailed, match=f"HTTP {status} from {participant.url}. 0 of 120"):
+    with pytest.raises(RunFailed, match=f"HTTP {status} from {participant.url}.* 0 of 120"):
         await assess("travel", participant.url)
 
 

@@ -109,6 +109,8 @@ class Session:
     user_model: Model | None = None
     resource: Any = None
     """What `Benchmark.open` yielded for this run."""
+    judge_model: Model | None = None
+    """For an outside framework whose scorer asks its judge during play."""
     evidence: dict[str, JsonValue] = field(default_factory=dict)
     """Stored as `Trial.evidence`."""
     steps: list[Step] = field(default_factory=list)

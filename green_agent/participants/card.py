@@ -1,19 +1,30 @@
 """Finding out from an agent's card who it is, where it listens and which A2A it speaks."""
 
 import asyncio
-import ipaddress
+import contextlib
 from dataclasses import dataclass
 
-import httpx
+import aiohttp
 from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic.alias_generators import to_camel
+from yarl import URL
 
 from green_agent.core.errors import BadRequest, ParticipantFault, one_line
 from green_agent.core.run import Entrant
+from green_agent.participants.addresses import (
+    TOKENS_VARIABLE,
+    is_link_local,
+    is_this_machine,
+    is_under,
+    parse_url,
+    public,
+    require_allowed,
+)
 from green_agent.participants.http import cause_of, read_body
 
 CARD_PATHS = ("/.well-known/agent-card.json", "/.well-known/agent.json")
 CARD_TIMEOUT = 10
+MAX_CARD_BYTES = 2**20
 
 
 class _Lenient(BaseModel):
@@ -31,8 +42,13 @@ class _OldInterface(_Lenient):
     transport: str
 
 
+class _Capabilities(_Lenient):
+    streaming: bool | None = None
+
+
 class _Card(_Lenient):
     name: str
+    capabilities: _Capabilities | None = None
     version: str | None = None
     supported_interfaces: list[_Interface] | None = None
     url: str | None = None
@@ -49,75 +65,98 @@ class _Card(_Lenient):
         return usable[0] if usable else None
 
 
+@dataclass(frozen=True, slots=True)
+class Route:
+    """One way to get a message to an agent."""
+
+    url: URL
+    v1: bool
+    streamed: bool = False
+
+
 @dataclass
 class Endpoint:
-    url: httpx.URL
-    speaks_v1: bool
+    routes: list[Route]
+    """The likeliest first. Cards are often wrong, so the first reply decides, and only its route stays."""
     entrant: Entrant
+    advertised: str
+    token: str | None = None
+    settled: bool = False
     has_answered: bool = False
 
+    @property
+    def route(self) -> Route:
+        return self.routes[0]
 
-def public(url: httpx.URL) -> str:
-    """Without the parts that may hold a secret."""
-    return str(url.copy_with(userinfo=b"", query=None, fragment=None))
+    def is_known(self, route: Route) -> bool:
+        return self.settled and route == self.route
+
+    def without_secrets(self, text: str) -> str:
+        """An agent's error may quote the request."""
+        url = self.route.url
+        for secret in (self.token, url.password, *url.query.values()):
+            text = text.replace(secret, "***") if secret and len(secret) > 3 else text
+        return text
 
 
-def parse_url(text: str) -> httpx.URL:
-    try:
-        url = httpx.URL(text.strip())
-    except httpx.InvalidURL:
-        url = httpx.URL()
-    if url.scheme not in ("http", "https") or not url.host or (url.port or 0) > 65535:
-        raise BadRequest(f"{one_line(text.rpartition('@')[2], 100)!r} is not a valid http:// or https:// URL.")
-    return url
-
-
-async def discover(client: httpx.AsyncClient, address: str) -> Endpoint:
+async def discover(session: aiohttp.ClientSession, address: str) -> Endpoint:
+    require_allowed(address)
     given = parse_url(address)
     for path in CARD_PATHS:
         if given.path.endswith(path):
-            given = given.copy_with(path=given.path.removesuffix(path))
+            given = _at(given, given.raw_path.removesuffix(path))
     shown = public(given)
     try:
         async with asyncio.timeout(CARD_TIMEOUT):
-            card = await _fetch_card(client, given)
+            card = await _fetch_card(session, given)
     except TimeoutError:
         raise BadRequest(f"No agent answers at {shown}: no card within {CARD_TIMEOUT} s.") from None
     except Exception as error:
-        raise BadRequest(f"No agent answers at {shown}: {cause_of(error)}.") from None
+        cause = error if isinstance(error, ParticipantFault) else cause_of(error)
+        raise BadRequest(f"No agent answers at {shown}: {cause}.") from None
     if not (interface := card.json_rpc()):
         raise BadRequest(f"The agent at {shown} offers no JSON-RPC interface in its card.")
-    advertised, speaks_v1 = interface
+    advertised, v1 = given, interface[1]
+    with contextlib.suppress(BadRequest, ValueError):
+        advertised = parse_url(str(given.join(URL(interface[0]))))
+    if is_link_local(advertised.host):
+        raise BadRequest(f"The card at {shown} names a link-local address, and those are refused.")
+    ways = (False, True) if card.capabilities and card.capabilities.streaming else (False,)
+    routes = [Route(url, v, way) for url in _doors(given, advertised) for v in (v1, not v1) for way in ways]
     entrant = Entrant(url=shown, name=one_line(card.name, 100), version=one_line(card.version or "", 100))
-    return Endpoint(_dial(given, advertised), speaks_v1, entrant)
+    return Endpoint(routes, entrant, public(advertised))
 
 
-async def _fetch_card(client: httpx.AsyncClient, base: httpx.URL) -> _Card:
+async def _fetch_card(session: aiohttp.ClientSession, base: URL) -> _Card:
+    complaints = []
     for path in CARD_PATHS:
-        url = base.copy_with(path=base.path.rstrip("/") + path)
-        async with client.stream("GET", url, follow_redirects=True) as response:
-            if response.is_success:
-                try:
-                    return _Card.model_validate_json(await read_body(response))
-                except ValidationError:
-                    raise ParticipantFault(f"{path} is not an agent card") from None
-    raise ParticipantFault(f"HTTP {response.status_code} for its card")
+        async with session.get(_at(base, base.raw_path.rstrip("/") + path)) as response:
+            if not response.ok:
+                remedy = f" (a bearer token goes in {TOKENS_VARIABLE})" if response.status == 401 else ""
+                complaints.append(f"HTTP {response.status} for its card{remedy}")
+            elif len(body := await read_body(response)) > MAX_CARD_BYTES:
+                raise ParticipantFault(f"its card is over {MAX_CARD_BYTES // 2**20} MB")
+            else:
+                with contextlib.suppress(ValidationError):
+                    return _Card.model_validate_json(body)
+                complaints.insert(0, f"{path} is not an agent card")
+    raise ParticipantFault(complaints[0])
 
 
-def _dial(given: httpx.URL, advertised: str) -> httpx.URL:
-    """Where to send messages. Cards often name an address that is right only inside their own container."""
-    try:
-        url = parse_url(str(given.join(advertised)))
-    except (BadRequest, httpx.InvalidURL):
-        return given
-    if url.host != given.host and not _is_local(url.host):
-        return url
-    return given if url.path == "/" else given.copy_with(path=url.path)
+def _doors(given: URL, advertised: URL) -> list[URL]:
+    """The given host comes first, since cards often name an address that is right only inside their container."""
+    own, card = given.raw_path, advertised.raw_path
+    if card == "/":
+        paths = [own]
+    elif is_under(_at(given, card), given) or is_under(advertised, _at(given, "/")):
+        paths = [card, own]
+    else:
+        paths = [own.rstrip("/") + card, card, own]  # A proxy may have put its own path in front.
+    doors = [_at(given, path) for path in dict.fromkeys(paths)]
+    tried = card in paths and is_under(advertised, _at(given, "/"))
+    its_own_loopback = advertised.host != given.host and is_this_machine(advertised.host)
+    return doors if tried or its_own_loopback else [*doors, advertised]
 
 
-def _is_local(host: str) -> bool:
-    try:
-        address = ipaddress.ip_address(host)
-    except ValueError:
-        return host == "localhost"
-    return address.is_loopback or address.is_unspecified
+def _at(url: URL, path: str) -> URL:
+    return url.with_path(path, encoded=True, keep_query=True)

@@ -5,9 +5,11 @@ import contextlib
 import itertools
 import time
 import uuid
+from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
-import httpx
+import aiohttp
 from pydantic import BaseModel, Field, ValidationError
 
 from green_agent.core.errors import (
@@ -17,14 +19,19 @@ from green_agent.core.errors import (
     ParticipantUnavailable,
     one_line,
 )
-from green_agent.core.trial import Usage
+from green_agent.core.trial import File, Usage
 from green_agent.participants import wire
-from green_agent.participants.card import Endpoint, public
-from green_agent.participants.http import cause_of, never_connected, read_body
+from green_agent.participants.addresses import TOKENS_VARIABLE, public
+from green_agent.participants.card import Endpoint, Route
+from green_agent.participants.exchange import UNFINISHED, HttpError, events, outcome
+from green_agent.participants.http import cause_of, never_connected, was_refused
 
 GONE_AFTER_SECONDS = 30  # What the platform gives an agent to start.
+MAX_TRIAL_BYTES = 64 * 2**20
 BUSY_STATUSES = (429, 503)
-WRONG_DOOR_STATUSES = (401, 403, 404, 405)
+WRONG_DOOR_STATUSES = (401, 403, 404, 405, 501)
+# An invalid request, an unknown method, an unsupported operation, an unsupported version.
+WRONG_METHOD_CODES = (-32600, -32601, -32004, -32009)
 
 
 class _ReportedUsage(BaseModel):
@@ -33,15 +40,31 @@ class _ReportedUsage(BaseModel):
     cost: float | None = Field(None, ge=0, lt=10**12)
 
 
+def reported_usage(metadata: Any) -> Usage | None:
+    if metadata and "usage" in metadata:
+        with contextlib.suppress(ValidationError):
+            return Usage(**vars(_ReportedUsage.model_validate(metadata["usage"])))
+    return None
+
+
 @dataclass(frozen=True, slots=True)
 class Reply:
     parts: list[str]
+    files: tuple[File, ...]
     usage: Usage | None
 
 
+class _WrongRoute(ParticipantFault):
+    """The message was turned away unread, and another route may take it."""
+
+    def __init__(self, complaint: str, *, whole_url: bool) -> None:
+        super().__init__(complaint)
+        self.whole_url = whole_url
+
+
 class Conversation:
-    def __init__(self, client: httpx.AsyncClient, endpoint: Endpoint, turn_timeout: float) -> None:
-        self._client = client
+    def __init__(self, session: aiohttp.ClientSession, endpoint: Endpoint, turn_timeout: float) -> None:
+        self._session = session
         self._endpoint = endpoint
         self._turn_timeout = turn_timeout
         # Chosen by us, so that an agent which never names its context still keeps one, and a new one.
@@ -49,73 +72,108 @@ class Conversation:
         self._open_task_id: str | None = None
         self._earlier_artifacts: list[wire.Content] = []
         self._turned_away: ParticipantUnavailable | None = None
+        self._received = 0
         self.begun = False
         """Whether any message may have been read."""
 
-    async def send(self, text: str) -> Reply:
-        v1 = self._endpoint.speaks_v1
-        params = wire.message(text, v1=v1, context_id=self._context_id, task_id=self._open_task_id)
+    @contextlib.asynccontextmanager
+    async def turn(self) -> AsyncIterator[None]:
+        """The deadline for one move. It is apart from `send`, since over MCP one message brings many moves."""
         try:
             async with asyncio.timeout(self._turn_timeout):
-                event = await self._call(wire.request("message/send", params, v1=v1))
-                for polls in itertools.count():
-                    if event.state not in ("submitted", "working"):
-                        break
-                    await asyncio.sleep(_back_off(polls, longest=1))
-                    event = await self._call(wire.request("tasks/get", {"id": event.id}, v1=v1))
+                yield
         except TimeoutError:
             if self._turned_away:
                 raise self._turned_away from None
             self.begun = True
             raise ParticipantFault(f"no reply within {self._turn_timeout:g} s") from None
+        except ParticipantFault as fault:
+            fault.args = (self._endpoint.without_secrets(str(fault)),)
+            raise
+
+    def count(self, size: int) -> None:
+        """All that a participant sends stays in the trial's record."""
+        self._received += size
+        if self._received > MAX_TRIAL_BYTES:
+            raise ParticipantFault(f"its replies in one trial add up to over {MAX_TRIAL_BYTES // 2**20} MB")
+
+    async def send(self, text: str, files: Sequence[File] = ()) -> Reply:
+        route, event = await self._deliver(text, files)
+        task_id = event.id or event.task_id
+        for polls in itertools.count():
+            if event.state not in UNFINISHED:
+                break
+            await asyncio.sleep(_back_off(polls, longest=1))
+            event = await self._call(route, wire.request("tasks/get", {"id": task_id}, v1=route.v1))
         self._context_id = event.context_id or self._context_id
         if event.state not in (None, "completed", "input-required"):
             unready = event.state == "auth-required" and not self._endpoint.has_answered
             fault = ParticipantMisconfigured if unready else ParticipantFault
             raise fault(one_line(f"its task ended as {event.state}. {event.status_text}"))
         self._endpoint.has_answered = True
-        earlier = self._earlier_artifacts if event.id == self._open_task_id else []
-        self._open_task_id = event.id if event.state == "input-required" else None
+        earlier = self._earlier_artifacts if task_id == self._open_task_id else []
+        self._open_task_id = task_id if event.state == "input-required" else None
         self._earlier_artifacts = event.artifacts or []
-        return _reply(event, earlier)
+        reply = _reply(event, earlier)
+        self.count(sum(map(len, reply.parts)) + sum(len(file.content) for file in reply.files))
+        return reply
 
-    async def _call(self, request: wire.Request) -> wire.Event:
+    async def _deliver(self, text: str, files: Sequence[File]) -> tuple[Route, wire.Event]:
+        endpoint, routes = self._endpoint, self._endpoint.routes
+        complaints: dict[object, str] = {}
+        while routes:
+            route, *routes = routes
+            params = wire.message(text, files, v1=route.v1, context_id=self._context_id, task_id=self._open_task_id)
+            request = wire.request("message/stream" if route.streamed else "message/send", params, v1=route.v1)
+            try:
+                event = await self._call(route, request, guessing=True)
+            except _WrongRoute as wrong:
+                complaints.setdefault(route.url, str(wrong))
+                routes = [other for other in routes if other.url != route.url or not wrong.whole_url]
+                continue
+            endpoint.routes, endpoint.settled = [route], True
+            return route, event
+        raise ParticipantMisconfigured("; ".join(complaints.values()))
+
+    async def _call(self, route: Route, request: wire.Request, *, guessing: bool = False) -> wire.Event:
         """Send again only what was surely not handled: otherwise crashing would buy a second attempt."""
         started = time.monotonic()
         attempt = 0
         while True:
             self._turned_away = None
             try:
-                return await self._post(request)
-            except ParticipantMisconfigured:
-                raise
-            except ParticipantUnavailable as refusal:
-                self._turned_away = refusal
-                if isinstance(refusal, ParticipantGone) and time.monotonic() - started > GONE_AFTER_SECONDS:
-                    raise
-            await asyncio.sleep(_back_off(attempt, longest=5))
+                event = await outcome(events(self._session, route.url, request, self._endpoint.token))
+                self.begun = True
+                return event
+            except Exception as error:
+                fault = self._blame(error, route, guessing=guessing and not self._endpoint.is_known(route))
+                if not isinstance(fault, ParticipantUnavailable):
+                    self.begun |= not isinstance(fault, _WrongRoute)
+                    raise fault from None
+                if isinstance(fault, ParticipantGone) and time.monotonic() - started > GONE_AFTER_SECONDS:
+                    raise fault from None
+                self._turned_away = fault
+                pause = error.retry_after if isinstance(error, HttpError) else 0
+            await asyncio.sleep(max(pause, _back_off(attempt, longest=5)))
             attempt += 1
 
-    async def _post(self, request: wire.Request) -> wire.Event:
-        try:
-            async with self._client.stream(
-                "POST", self._endpoint.url, json=request.body, headers=request.headers, follow_redirects=True
-            ) as response:
-                if response.status_code in BUSY_STATUSES:
-                    raise ParticipantUnavailable(f"it kept answering HTTP {response.status_code}")
-                self.begun = True
-                if response.status_code in WRONG_DOOR_STATUSES and not self._endpoint.has_answered:
-                    raise ParticipantMisconfigured(f"HTTP {response.status_code} from {public(self._endpoint.url)}")
-                if not response.is_success:
-                    raise ParticipantFault(f"HTTP {response.status_code}")
-                return wire.read_event(await read_body(response))
-        except ParticipantFault:
-            raise
-        except Exception as error:  # Not all of aiohttp's errors for a malformed reply become httpx's.
-            if never_connected(error):
-                raise ParticipantGone("it no longer accepts connections") from None
-            self.begun = True
-            raise ParticipantFault(f"the connection broke: {cause_of(error)}") from None
+    def _blame(self, error: Exception, route: Route, *, guessing: bool) -> ParticipantFault:
+        status = error.status if isinstance(error, HttpError) else None
+        code = error.code if isinstance(error, wire.RpcError) else None
+        if status in BUSY_STATUSES:
+            return ParticipantUnavailable(f"it kept answering {error}")
+        if status == 413 or (code == -32600 and "too large" in str(error).lower()):
+            return ParticipantFault(f"it refused a message as too large ({error})")
+        if guessing and (status in WRONG_DOOR_STATUSES or code in WRONG_METHOD_CODES):
+            remedy = f" (a bearer token goes in {TOKENS_VARIABLE})" if status == 401 else ""
+            return _WrongRoute(f"{error} from {public(route.url)}{remedy}", whole_url=bool(status))
+        if isinstance(error, ParticipantFault):
+            return error
+        if guessing and (was_refused(error) or (never_connected(error) and route.url != self._endpoint.route.url)):
+            return _WrongRoute(f"{cause_of(error)} at {public(route.url)}", whole_url=True)
+        if never_connected(error) and not was_refused(error):
+            return ParticipantGone("it no longer accepts connections")
+        return ParticipantFault(f"the connection broke: {cause_of(error)}")
 
 
 def _back_off(attempt: int, longest: float) -> float:
@@ -124,13 +182,14 @@ def _back_off(attempt: int, longest: float) -> float:
 
 def _reply(event: wire.Event, earlier: list[wire.Content]) -> Reply:
     """A task's answer is in its new artifacts, or else in its status. Its history holds only progress notes."""
+    if event.parts is not None:
+        return Reply(event.texts(), tuple(event.files()), reported_usage(event.metadata))
     status = [event.status.message] if event.status and event.status.message else []
     artifacts = event.artifacts or []
-    news = [artifact for artifact in artifacts if artifact not in earlier]
-    choices = [event], news + (status if event.state == "input-required" else []), status, artifacts[-1:]
+    known = {artifact.artifact_id: artifact for artifact in earlier}
+    news = [artifact for artifact in artifacts if known.get(artifact.artifact_id) != artifact]
+    choices = news + (status if event.state == "input-required" else []), status, artifacts[-1:]
     parts = next(filter(None, ([text for c in choice for text in c.texts()] for choice in choices)), [])
-    for content in (event, *status, *news):
-        if content.metadata and "usage" in content.metadata:
-            with contextlib.suppress(ValidationError):
-                return Reply(parts, Usage(**vars(_ReportedUsage.model_validate(content.metadata["usage"]))))
-    return Reply(parts, None)
+    files = tuple(file for content in (*news, *status) for file in content.files())
+    usages = (reported_usage(content.metadata) for content in (event, *status, *news))
+    return Reply(parts, files, next(filter(None, usages), None))

@@ -1,6 +1,7 @@
-"""The HTTP client that a run's participants share."""
+"""HTTP to addresses that others chose: what may be dialled, and how much may come back."""
 
-from http.cookiejar import DefaultCookiePolicy
+import socket
+from collections.abc import AsyncIterator, Collection
 from typing import Any
 
 import aiohttp
@@ -8,11 +9,17 @@ import httpx
 from httpx_aiohttp import AiohttpTransport
 
 from green_agent.core.errors import ParticipantFault, one_line
+from green_agent.participants import addresses
 
 MAX_REPLY_BYTES = 16 * 2**20
+CONNECT_SECONDS = 10
 # Below the shortest idle timeout in common use (gunicorn's 2 s). A server that closed a connection just
 # as we reused it would look like one that crashed.
 KEEP_ALIVE_SECONDS = 1.0
+
+
+class Refused(PermissionError):
+    """We will not dial this address."""
 
 
 class _Response(aiohttp.ClientResponse):
@@ -27,53 +34,96 @@ class _Response(aiohttp.ClientResponse):
         return self
 
 
-def _session() -> aiohttp.ClientSession:
+def _open_socket(address: aiohttp.AddrInfoType) -> socket.socket:
+    """Every connection starts here, so no name, spelling or redirect gets round the rule."""
+    family, kind, protocol, _, (host, *_) = address
+    if addresses.is_link_local(str(host)):
+        raise Refused(addresses.LINK_LOCAL)
+    return socket.socket(family, kind, protocol)
+
+
+def open_session(hosts: Collection[str] = (), tokens: addresses.Tokens | None = None) -> aiohttp.ClientSession:
+    """If there are any `hosts`, only they are dialled. Deadlines are the caller's: a slow drip beats a read timeout."""
+
+    async def each_hop(request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType) -> aiohttp.ClientResponse:
+        url = request.url
+        if hosts and (reason := addresses.refusal(url, hosts)):
+            raise aiohttp.ClientConnectorError(request.connection_key, Refused(reason))
+        if token := tokens and tokens.for_url(url):
+            request.headers["Authorization"] = f"Bearer {token}"
+        return await send(request)
+
     return aiohttp.ClientSession(
-        connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=KEEP_ALIVE_SECONDS),
-        cookie_jar=aiohttp.DummyCookieJar(),
-        response_class=_Response,
-    )
-
-
-async def _hide_credentials(request: httpx.Request) -> None:
-    """httpx has made a header of them by now, and aiohttp refuses to get them both ways."""
-    if request.url.userinfo:
-        request.url = request.url.copy_with(userinfo=b"")
-
-
-def open_client() -> httpx.AsyncClient:
-    """Deadlines are the caller's, since a timeout for each read would let a slow drip last for ever."""
-    client = httpx.AsyncClient(
-        # aiohttp verifies certificates with its own context. httpx's would go unused and takes 20 ms to build.
-        transport=AiohttpTransport(client=_session, verify=False),
-        timeout=httpx.Timeout(None, connect=10),
+        connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=KEEP_ALIVE_SECONDS, socket_factory=_open_socket),
+        cookie_jar=aiohttp.DummyCookieJar(),  # Cookies would link trials.
+        timeout=aiohttp.ClientTimeout(connect=CONNECT_SECONDS),
         headers={"Accept-Encoding": "identity"},
-        event_hooks={"request": [_hide_credentials]},
+        auto_decompress=False,
+        response_class=_Response,
+        middlewares=[each_hop],
     )
-    client.cookies.jar.set_policy(DefaultCookiePolicy(allowed_domains=[]))  # They would link trials.
-    return client
+
+
+def open_client(hosts: Collection[str] = ()) -> httpx.AsyncClient:
+    """The same rules for code that needs httpx, as the A2A SDK does."""
+    # aiohttp verifies certificates with its own context. httpx's would go unused and takes 20 ms to build.
+    transport = AiohttpTransport(client=lambda: open_session(hosts), verify=False)
+    return httpx.AsyncClient(transport=transport, timeout=httpx.Timeout(None, connect=CONNECT_SECONDS))
 
 
 def never_connected(error: Exception) -> bool:
-    """The transport also reports a connection that broke mid-request as a `ConnectError`."""
-    return isinstance(error.__cause__, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError)
+    return isinstance(error, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError)
+
+
+def was_refused(error: Exception) -> bool:
+    return isinstance(getattr(error, "os_error", None), Refused)
 
 
 def cause_of(error: Exception) -> str:
     """In a few words. aiohttp's full text would quote the URL, with any secret in it."""
-    cause = getattr(error.__cause__, "os_error", error)
+    cause = getattr(error, "os_error", error)
     if isinstance(cause, ConnectionRefusedError):
         return "connection refused"
-    if isinstance(error, httpx.TimeoutException):
+    if isinstance(error, TimeoutError):
         return "timed out"
-    return one_line(getattr(cause, "message", None) or cause)
+    if isinstance(error, aiohttp.TooManyRedirects | aiohttp.RedirectClientError):
+        return "its redirects lead nowhere"
+    if isinstance(error, aiohttp.ClientResponseError):
+        return "the reply is not HTTP"
+    return one_line(str(cause).partition("://")[0] or type(cause).__name__)
 
 
-async def read_body(response: httpx.Response) -> bytes:
-    """The body as it was sent. We ask for no compression, so nothing can unpack to more than the limit."""
+async def _read_chunks(response: aiohttp.ClientResponse, limit: float) -> AsyncIterator[bytes]:
+    """The body as it was sent. Nothing is unpacked, so nothing can grow past the limit."""
+    if response.headers.get("Content-Encoding", "identity").lower() != "identity":
+        raise ParticipantFault("the reply is compressed, though we asked for none that is")
+    size = 0
+    while chunk := await response.content.readany():
+        if (size := size + len(chunk)) > limit:
+            raise ParticipantFault(f"the reply is over {limit // 2**20} MB")
+        yield chunk
+
+
+async def read_body(response: aiohttp.ClientResponse) -> bytearray:
     body = bytearray()
-    async for chunk in response.aiter_raw():
+    async for chunk in _read_chunks(response, MAX_REPLY_BYTES):
         body += chunk
-        if len(body) > MAX_REPLY_BYTES:
-            raise ParticipantFault(f"the reply is over {MAX_REPLY_BYTES // 2**20} MB")
-    return bytes(body)
+    return body
+
+
+async def read_event_data(response: aiohttp.ClientResponse, limit: float) -> AsyncIterator[bytes]:
+    """The data of each server-sent event."""
+    line, data = bytearray(), bytearray()
+    async for chunk in _read_chunks(response, limit):
+        *finished, unfinished = chunk.split(b"\n")
+        for end in finished:
+            line += end
+            if line.startswith(b"data:"):
+                data += line[5:]
+            elif not line.strip() and data.strip():
+                yield bytes(data)
+                data.clear()
+            line.clear()
+        line += unfinished
+    if data.strip():
+        yield bytes(data)

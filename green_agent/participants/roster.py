@@ -4,25 +4,26 @@ import contextlib
 from collections.abc import AsyncIterator, Mapping
 from dataclasses import dataclass, field
 
-import httpx
+import aiohttp
 
 from green_agent.core.run import Entrant
 from green_agent.core.session import Assignment, Participant
 from green_agent.core.settings import Settings
 from green_agent.deployment import Deployment
+from green_agent.participants.addresses import Tokens
 from green_agent.participants.card import Endpoint, discover
 from green_agent.participants.conversation import Conversation
-from green_agent.participants.http import open_client
-from green_agent.participants.prompt import Briefings
+from green_agent.participants.http import open_session
+from green_agent.participants.prompt import Dialect
 from green_agent.participants.remote import RemoteParticipant
 
 
 @dataclass(frozen=True)
 class Roster:
-    client: httpx.AsyncClient
+    session: aiohttp.ClientSession
     endpoints: Mapping[str, Endpoint]
     settings: Settings
-    briefings: Briefings = field(default_factory=Briefings)
+    dialect: Dialect
 
     @property
     def entrants(self) -> dict[str, Entrant]:
@@ -46,15 +47,18 @@ class Sitting:
         return any(conversation.begun for conversation in self._conversations)
 
     def connect(self, assignment: Assignment) -> Participant:
-        roster, tools = self.roster, assignment.tools.schemas if assignment.tools else ()
-        conversation = Conversation(roster.client, roster.endpoints[assignment.role], roster.settings.turn_timeout)
+        roster = self.roster
+        conversation = Conversation(roster.session, roster.endpoints[assignment.role], roster.settings.turn_timeout)
         self._conversations.append(conversation)
-        briefing = roster.briefings.write(assignment.instructions, tools)
-        return RemoteParticipant(conversation, briefing, has_tools=bool(tools))
+        return RemoteParticipant(conversation, assignment, roster.dialect)
 
 
 @contextlib.asynccontextmanager
 async def reach(urls: Mapping[str, str], settings: Settings, deployment: Deployment) -> AsyncIterator[Roster]:
     """Raises `BadRequest` unless every participant answers."""
-    async with open_client() as client:
-        yield Roster(client, {role: await discover(client, url) for role, url in urls.items()}, settings)
+    tokens = Tokens()
+    async with open_session(deployment.participant_hosts, tokens) as session:
+        endpoints = {role: await discover(session, url) for role, url in urls.items()}
+        for endpoint in endpoints.values():
+            endpoint.token = tokens.for_url(endpoint.route.url)
+        yield Roster(session, endpoints, settings, Dialect(tagged=settings.tool_delivery == "tagged"))
