@@ -23,6 +23,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from green_agent.core.errors import BadRequest
 
+CARD_PATHS = ("/.well-known/agent-card.json", "/.well-known/agent.json")
 MAX_REQUEST_BYTES = 16 * 2**20
 
 
@@ -33,7 +34,7 @@ class _UnlistedTasks(InMemoryTaskStore):
         raise UnsupportedOperationError("Tasks cannot be listed.")
 
 
-def _refuse_web_pages(app: ASGIApp) -> ASGIApp:
+def refuse_web_pages(app: ASGIApp) -> ASGIApp:
     """Any page in the operator's browser can post to loopback. Browsers add `Origin`; A2A clients do not."""
 
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
@@ -44,12 +45,17 @@ def _refuse_web_pages(app: ASGIApp) -> ASGIApp:
     return guarded
 
 
-def a2a_app(card_fields: Mapping[str, Any], url: str, executor: AgentExecutor) -> Starlette:
-    """An app that speaks A2A 0.3 and 1.0, with its card at both well-known paths."""
-    card = ParseDict(dict(card_fields), AgentCard())
+def agent_card(fields: Mapping[str, Any], url: str) -> AgentCard:
+    card = ParseDict(dict(fields), AgentCard())
     card.supported_interfaces.extend(
         AgentInterface(url=url, protocol_binding="JSONRPC", protocol_version=version) for version in ("1.0", "0.3")
     )
+    return card
+
+
+def a2a_app(card_fields: Mapping[str, Any], url: str, executor: AgentExecutor) -> Starlette:
+    """A participant's app. It speaks A2A 0.3 and 1.0, with its card at both well-known paths."""
+    card = agent_card(card_fields, url)
     handler = DefaultRequestHandler(executor, _UnlistedTasks(use_copying=False), card)
 
     @contextlib.asynccontextmanager
@@ -59,10 +65,9 @@ def a2a_app(card_fields: Mapping[str, Any], url: str, executor: AgentExecutor) -
 
     routes = [
         *create_jsonrpc_routes(handler, "/", enable_v0_3_compat=True),
-        *create_agent_card_routes(card),
-        *create_agent_card_routes(card, card_url="/.well-known/agent.json"),
+        *(route for path in CARD_PATHS for route in create_agent_card_routes(card, card_url=path)),
     ]
-    middleware = [Middleware(_refuse_web_pages)]
+    middleware = [Middleware(refuse_web_pages)]
     return Starlette(routes=routes, middleware=middleware, lifespan=lifespan, max_body_size=MAX_REQUEST_BYTES)
 
 
