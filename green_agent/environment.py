@@ -19,6 +19,7 @@ class Environment(BaseSettings):
     data_mirror: str | None = None
     seed_secret: SecretStr | None = None
     participant_tokens: SecretStr | None = None
+    token: SecretStr | None = None
 
 
 def load_dotenv() -> None:

@@ -1,4 +1,4 @@
-"""The tables behind `list`, `runs` and `regrade`."""
+"""The tables behind `runs` and `regrade`."""
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
@@ -6,18 +6,9 @@ from datetime import UTC, datetime
 from rich.console import Console
 
 from green_agent.core.errors import one_line
-from green_agent.engine.catalogue import all_benchmarks
 from green_agent.engine.store import Store
 from green_agent.regrading import ChangedVerdict
 from kickoff.terminal import notices, print_json, print_table
-
-
-def print_benchmarks(*, as_json: bool) -> None:
-    fields = "name", "version", "description", "roles", "splits"
-    benchmarks = all_benchmarks()
-    if as_json:
-        return print_json([{field: getattr(benchmark, field) for field in fields} for benchmark in benchmarks])
-    print_table(("Benchmark", "Splits", "About"), [(b.name, ", ".join(b.splits), b.description) for b in benchmarks])
 
 
 def print_changes(changes: Sequence[ChangedVerdict], console: Console) -> None:

@@ -14,9 +14,11 @@ from rich.text import Text
 from green_agent.analysis.row import SCHEMA_VERSION
 from green_agent.analysis.summary import summarise
 from green_agent.assessment import Listener
+from green_agent.core.errors import one_line
 from green_agent.engine.runner import Progress
 
 BAR_WIDTH = 20
+MOST_GROUPS = 25
 
 output = Console(markup=False, highlight=False, emoji=False)
 notices = Console(stderr=True, markup=False, highlight=False, emoji=False)
@@ -38,15 +40,23 @@ def print_table(headers: Sequence[str], rows: Sequence[Sequence[object]]) -> Non
 def print_row(row: dict[str, Any], *, as_json: bool) -> None:
     if as_json or row.get("schema_version") != SCHEMA_VERSION or "benchmark_version" not in row:
         return print_json(row)
-    headline, *details = summarise(row)
     groups = row["metrics"]["groups"]
     for tag in dict.fromkeys(group["tag"] for group in groups):
         members = [group for group in groups if group["tag"] == tag]
-        lines = [(g["value"], f"{g['score']:g}/{g['max_score']}", _bar(g["pass_rate"])) for g in members]
-        print_table((tag.capitalize(), "Passed", ""), lines)
-        output.print()
-    output.print(headline, style="bold", soft_wrap=True)
-    output.print("\n".join(details), soft_wrap=True)
+        lines = [(one_line(g["value"], 60), f"{g['score']:g}/{g['max_score']}", _bar(g["pass_rate"])) for g in members]
+        if 1 < len(lines) <= MOST_GROUPS:
+            print_table((one_line(tag.capitalize(), 60), "Passed", ""), lines)
+            output.print()
+    print_summary([*summarise(row), report_hint(row["run_id"])])
+
+
+def print_summary(lines: Sequence[str]) -> None:
+    output.print(lines[0], style="bold", soft_wrap=True)
+    output.print("\n".join(lines[1:]), soft_wrap=True)
+
+
+def report_hint(*run_ids: str) -> str:
+    return f"See why: green-agent report {' '.join(run_ids)} --open"
 
 
 def exit_if_missed(gates: Iterable[str]) -> None:

@@ -18,6 +18,7 @@ Ref = Annotated[str, Field(pattern=r"^(f\d{1,9})?e\d{1,9}$", description="An ele
 Pixels = Annotated[float, Field(ge=-100_000, le=100_000)]
 Point = Annotated[list[Pixels], Field(min_length=2, max_length=2, description="[x, y] in the window, in pixels.")]
 Target = Ref | Point
+Key = Annotated[str, Field(max_length=50)]
 
 tools = Toolbox[Tab]()
 
@@ -51,7 +52,7 @@ async def type_text(tab: Tab, text: Annotated[str, Field(max_length=2000)], ref:
 async def select(tab: Tab, ref: Ref, options: Annotated[list[str], Field(max_length=100)]) -> str:
     """Choose options of a drop-down or a list box, by their labels."""
     box = await _element(tab, ref)
-    offered = await box.locator("option:enabled").evaluate_all("options => options.map(option => option.label)")
+    offered = await box.evaluate("box => [...box.querySelectorAll('option:enabled')].map(option => option.label)")
     if missing := [option for option in options if option not in offered]:
         raise ToolError(f"{ref} has no option {missing[0]!r}")
     with _refusal():
@@ -60,10 +61,15 @@ async def select(tab: Tab, ref: Ref, options: Annotated[list[str], Field(max_len
 
 
 @tools.writes
-async def press(tab: Tab, key: Annotated[str, Field(max_length=50)]) -> str:
+async def press(tab: Tab, key: Key) -> str:
     """Press a key or a combination, such as Enter, ArrowDown or Control+a."""
-    with _refusal():
-        await tab.page.keyboard.press(key)
+    try:
+        with _refusal():
+            await tab.page.keyboard.press(key)
+    except ToolError:
+        for modifier in ("Alt", "Control", "Meta", "Shift"):  # Those before an unknown key are still held.
+            await tab.page.keyboard.up(modifier)
+        raise
     return await tab.settled()
 
 

@@ -37,6 +37,20 @@ _START = """seed => {
   return goal.utterance ?? goal;  // Three pages put their key beside it.
 }"""
 
+# The pages build links, sliders and icons from bare spans, which an accessibility tree would leave out.
+_GIVE_ROLES = r"""() => {
+  const give = () => {
+    for (const span of document.querySelectorAll('#wrap span')) {
+      const icon = getComputedStyle(span).content.match(/([\w-]+)\.png/);
+      if (icon) Object.assign(span, {role: 'img', ariaLabel: icon[1]});
+      else if (span.matches('.alink')) span.role = 'link';
+      else if (span.matches('.ui-slider-handle')) span.role = 'slider';
+    }
+  };
+  new MutationObserver(give).observe(document.body, {subtree: true, childList: true, attributeFilter: ['class']});
+  give();
+}"""
+
 
 def site() -> Path:
     """The package's pages. Importing it would bring in Selenium and Gymnasium."""
@@ -84,7 +98,9 @@ async def begin(browser: "Browser", name: str, seed: str) -> AsyncIterator[Episo
         await page.clock.install(time=0)
         await page.clock.pause_at(START_TIME)
         await page.goto(f"{ORIGIN}/miniwob/{name}.html")
-        yield Episode(Tab(page, pass_time), await page.evaluate(_START, seed))
+        goal = await page.evaluate(_START, seed)
+        await page.evaluate(_GIVE_ROLES)
+        yield Episode(Tab(page, pass_time), goal)
 
 
 @cache

@@ -15,6 +15,7 @@ from green_agent import (
     USER,
     Benchmark,
     Call,
+    CallKey,
     Changes,
     Grade,
     Settings,
@@ -73,6 +74,11 @@ class TauFamily(Benchmark[Scenario]):
 
     def is_write(self, task: Scenario, call: Call) -> bool:
         return self.stage.is_write(call)
+
+    def call_key(self, task: Scenario) -> CallKey:
+        """Upstream's own key, without the look-up that our reference solution adds."""
+        steps = [step for step in self.stage.key(task).steps if step.actor == AGENT and not step.preset]
+        return CallKey([call for step in steps for call in step.calls], self.stage.schemas[AGENT])
 
     def reference(self, task: Scenario) -> Sequence[Step]:
         return self._solution(task, task.outputs)

@@ -13,7 +13,7 @@ from benchmarks.tau.judge import judge_assertions
 from benchmarks.tau.referees import DONE, STOP, SoloReferee, Tau2Referee
 from benchmarks.tau.stage import Stage
 from benchmarks.tau.tasks import Scenario, read_tau2_task
-from green_agent import AGENT, USER, Call, Check, Model, ModelUser, Session, Step, Trial, converse
+from green_agent import AGENT, USER, Call, Check, Judge, ModelUser, Session, Step, Trial, converse
 
 DEFAULT_MODEL = "gpt-4.1-2025-04-14"
 MAX_STEPS = 200
@@ -62,8 +62,8 @@ class Tau2(TauFamily):
             session.preset(step.actor, step.text, step.calls)
         return await converse(session, user, agent, Tau2Referee(session.settings.max_steps))
 
-    async def judge(self, task: Scenario, trial: Trial, model: Model) -> Sequence[Check]:
-        return await judge_assertions(task.claims, trial, self.stage.prompts["nl_judge_messages"], model)
+    async def judge(self, task: Scenario, trial: Trial, judge: Judge) -> Sequence[Check]:
+        return await judge_assertions(task.claims, trial, self.stage.prompts["nl_judge_messages"], judge)
 
 
 _solo_tools = DomainTools()

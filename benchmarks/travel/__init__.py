@@ -18,6 +18,7 @@ from green_agent import (
     Session,
     Settings,
     Step,
+    ToolSchema,
     Trial,
     WorldTools,
     call,
@@ -44,6 +45,9 @@ class Travel(Benchmark[GeneratedTask]):
 
     def idle_trial(self, task: GeneratedTask) -> Trial:
         return Trial(ending="never_finished")
+
+    def tool_schemas(self, task: GeneratedTask) -> Sequence[ToolSchema]:
+        return tools.schemas
 
     def reference(self, task: GeneratedTask) -> Sequence[Step]:
         return _after_listening(task, *story_of(task).reference)

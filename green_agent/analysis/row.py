@@ -39,7 +39,7 @@ def result_row(run: Run, results: Sequence[Result]) -> Row:
         "strict_pass_rate": _rate(strict.values()),
         "floor_score": _total(floors) if floor_known else None,
         "floor": _rate(floors.values()) if floor_known else None,
-        "standard": run.standard_settings and not outcomes["unscored"],
+        "standard": run.standard_settings and not outcomes["unscored"] and not run.faults_retried,
         "interval": _interval(scored, rewards),
         "bounds": [_rate(_task_means(results, _passed).values()), _rate(best_case.values())] if results else None,
         "pass_hat_k": _curve(scored, run.settings.num_trials, statistics.pass_hat_k),
@@ -52,11 +52,12 @@ def result_row(run: Run, results: Sequence[Result]) -> Row:
         },
         "task_rewards": rewards,
         "time_used": run.seconds,
-        "metrics": _metrics(results, scored),
+        "metrics": _metrics(results, scored) | {"faults_retried": run.faults_retried},
         "usage": _usage(results),
         "settings": {
             **run.settings.model_dump(mode="json"),
             "seed_secret_fingerprint": run.seed_secret_fingerprint,
+            "regraded_from": run.regraded_from,
         },
         "participants": {role: entrant.model_dump() for role, entrant in run.participants.items()},
     }

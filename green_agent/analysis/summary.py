@@ -36,6 +36,8 @@ def summarise(row: Row) -> list[str]:
         lines.append("Sections: " + " · ".join(sections))
     if calls := _calls(metrics["calls"]):
         lines.append("Calls: " + ", ".join(calls))
+    if figures := [f"{name.replace('_', ' ')} {figure:.3g}" for name, figure in metrics["figures"].items()]:
+        lines.append("Means: " + " · ".join(figures))
     if causes := Counter(failure["cause"].replace("_", " ") for failure in metrics["failures"]):
         lines.append("Failed tasks: " + ", ".join(f"{count} {cause}" for cause, count in causes.most_common()))
     if metrics["false_claims"]:
@@ -48,6 +50,8 @@ def summarise(row: Row) -> list[str]:
         lines.append(f"Fault of the {fault['party']} ({fault['trials']}×): {fault['message']}")
     if counts["unscored"]:
         lines.append("Unscored trials could put the rate anywhere from {:.1f}% to {:.1f}%".format(*row["bounds"]))
+    if metrics["faults_retried"]:
+        lines.append(f"Participant faults that were played again: {metrics['faults_retried']}")
     if metrics["checks_left_out"]:
         lines.append(f"Passed with judged checks left out: {metrics['checks_left_out']} trials")
     standard = "standard" if row["standard"] else "not standard, so not for leaderboards"

@@ -9,8 +9,9 @@ from typing import Any, Generic, Protocol, TypeVar
 from green_agent.core.calls import CallKey
 from green_agent.core.changes import Changes
 from green_agent.core.grade import Check, Grade
+from green_agent.core.judge import Judge
 from green_agent.core.result import Section
-from green_agent.core.session import Model, Session, ToolSchema
+from green_agent.core.session import Session, ToolSchema
 from green_agent.core.settings import Settings
 from green_agent.core.trial import AGENT, Call, Step, Trial
 
@@ -84,7 +85,7 @@ class Benchmark(ABC, Generic[TaskT]):
     def grade(self, task: TaskT, trial: Trial) -> Grade:
         """Grade the record alone. Checks that need a judge are returned undecided."""
 
-    async def judge(self, task: TaskT, trial: Trial, model: Model) -> Sequence[Check]:
+    async def judge(self, task: TaskT, trial: Trial, judge: Judge) -> Sequence[Check]:
         """Decide the checks that `grade` left undecided, under the same names."""
         return ()
 

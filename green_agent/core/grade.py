@@ -31,6 +31,10 @@ class Check(Record):
     rules: tuple[Rule, ...] = ("published", "strict")
     """The grades that this check counts for. With none, it is only reported."""
     differences: tuple[Difference, ...] = ()
+    score: float | None = None
+    """From 0 to 1, where a judge gives more than yes or no."""
+    contested: bool = False
+    """Whether the judges, or one judge's answers, disagree."""
 
 
 class Grade(Record):

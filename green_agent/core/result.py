@@ -3,7 +3,7 @@
 from typing import Literal
 
 from green_agent.core.calls import CallCounts
-from green_agent.core.grade import Check, Grade
+from green_agent.core.grade import Grade
 from green_agent.core.record import Record
 from green_agent.core.trial import Fault, Usage
 
@@ -38,7 +38,8 @@ class Result(Record):
     story: str | None = None
     section: Section | None = None
     grade: Grade | None
-    verdicts: tuple[Check, ...] = ()
+    verdicts: dict[str, str] = {}
+    """The judges' answers, by a digest of the question, so that grading again pays only for what changed."""
     fault: Fault | None = None
     """What cut the trial short, or kept it from being graded."""
     floor: bool | None = None

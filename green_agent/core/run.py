@@ -38,6 +38,8 @@ class Run(Record):
     """Each role's URL or bundled agent, for resuming. A URL that may hold a secret is left out."""
     planned_trials: int
     standard_settings: bool
+    generated: bool = False
+    """Whether the seed decided what the tasks are."""
     seed_secret_fingerprint: str | None = None
     faults_retried: int = 0
     """How many participant faults were played again."""

@@ -9,7 +9,8 @@ from green_agent.core.benchmark import Benchmark, Task
 from green_agent.core.calls import CallKey
 from green_agent.core.changes import Changes
 from green_agent.core.grade import Check, Grade
-from green_agent.core.session import Model, Session
+from green_agent.core.judge import Judge
+from green_agent.core.session import Session
 from green_agent.core.settings import Settings
 from green_agent.core.trial import Call, Step, Trial
 
@@ -68,8 +69,8 @@ class Suite(Benchmark[SuiteTask]):
     def grade(self, task: SuiteTask, trial: Trial) -> Grade:
         return task.part.grade(task.inner, trial)
 
-    async def judge(self, task: SuiteTask, trial: Trial, model: Model) -> Sequence[Check]:
-        return await task.part.judge(task.inner, trial, model)
+    async def judge(self, task: SuiteTask, trial: Trial, judge: Judge) -> Sequence[Check]:
+        return await task.part.judge(task.inner, trial, judge)
 
     def idle_trial(self, task: SuiteTask) -> Trial | None:
         return task.part.idle_trial(task.inner)

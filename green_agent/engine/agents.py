@@ -6,7 +6,7 @@ from typing import Any
 
 from green_agent.core.errors import BadRequest, one_line
 from green_agent.engine.catalogue import participant_app
-from green_agent.participants.card import parse_url
+from green_agent.participants.addresses import parse_url
 
 
 def by_role(agents: Mapping[Any, str], roles: Sequence[str]) -> dict[str, str]:
@@ -24,7 +24,7 @@ def storable(agents: Mapping[str, str]) -> dict[str, str]:
 
     def is_plain(agent: str) -> bool:
         url = parse_url(agent)
-        return not (url.userinfo or url.query or url.fragment)
+        return not (url.user or url.password or url.query or url.fragment)
 
     return {role: agent for role, agent in agents.items() if not _is_url(agent) or is_plain(agent)}
 

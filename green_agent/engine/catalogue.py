@@ -10,6 +10,7 @@ from typing import Any
 
 from green_agent.core.benchmark import Benchmark, Data
 from green_agent.core.errors import BadRequest, one_line
+from green_agent.engine.local_code import load_local
 
 logger = logging.getLogger(__name__)
 
@@ -32,6 +33,10 @@ def _load(kind: str, name: str) -> Any:
         return _installed(kind)[name].load()
     except Exception as error:
         raise BadRequest(f"The {kind} {name!r} cannot be loaded: {one_line(repr(error))}") from error
+
+
+def is_installed(name: str) -> bool:
+    return bool({name, name.partition("/")[0]} & _installed("benchmark").keys())
 
 
 def find_benchmark(name: str, offered: Sequence[Benchmark[Any]] = ()) -> Benchmark[Any]:
@@ -58,6 +63,10 @@ def open_benchmark(source: str) -> Benchmark[Any]:
         benchmark: Benchmark[Any] = _load("opener", scheme)(argument)
     elif (suffix := path.suffix.lower().lstrip(".")) in _installed("opener"):
         benchmark, source = _load("opener", suffix)(str(path)), str(path)
+    elif not is_installed(source) and (suffix == "py" or (source and path.is_dir())):
+        benchmark, source = load_local(path), str(path)
+    elif not is_installed(source) and path.is_file():
+        raise BadRequest(f"{path} holds no benchmark that can be read. Questions must be saved as CSV or JSON Lines.")
     else:
         return find_benchmark(source)
     benchmark.source = benchmark.source or source
@@ -74,6 +83,16 @@ def all_benchmarks() -> list[Benchmark[Any]]:
         except BadRequest as error:
             logger.warning("%s", error)
     return [found[name] for name in sorted(found)]
+
+
+def outside_benchmarks() -> list[tuple[str, str, bool]]:
+    """What openers say that they reach: the text to name, a description, and whether it was ever run through them."""
+    return [
+        (source, description, attribute == "tried")
+        for name in _installed("opener")
+        for attribute in ("tried", "untried")
+        for source, description in getattr(_load("opener", name), attribute, {}).items()
+    ]
 
 
 def find_data(name: str) -> Data:

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from green_agent.core.errors import RunFailed
 
-SCHEMA_VERSION = 2
+SCHEMA_VERSION = 1
 SCHEMA = f"""
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS runs (run_id TEXT PRIMARY KEY, run TEXT NOT NULL, tally TEXT NOT NULL);
@@ -74,10 +74,9 @@ class Database:
         self._path.parent.mkdir(parents=True, exist_ok=True)
         db = sqlite3.connect(self._path, timeout=60)
         (version,) = db.execute("PRAGMA user_version").fetchone()
-        if version not in (0, SCHEMA_VERSION):
+        if version > SCHEMA_VERSION:
             db.close()
-            age = "a newer" if version > SCHEMA_VERSION else "an older"
-            raise sqlite3.DatabaseError(f"{age} version of green-agent wrote it")
+            raise sqlite3.DatabaseError("a newer version of green-agent wrote it")
         if not version:
             db.execute("PRAGMA auto_vacuum = FULL")  # Deleting a run then gives its space back.
         # SQLite does not wait for this lock. Whoever holds it is making the same lasting switch.

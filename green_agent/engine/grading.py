@@ -1,16 +1,20 @@
 """From a trial's record to its result. Nothing here needs the participant."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from green_agent.core.benchmark import Benchmark, Task
-from green_agent.core.errors import ContextOverflow, EvaluatorFault
-from green_agent.core.grade import Check, Grade
+from green_agent.core.errors import ContextOverflow
+from green_agent.core.grade import Grade
+from green_agent.core.judge import Judge, ask_all
 from green_agent.core.result import Effort, Result
 from green_agent.core.settings import Settings
 from green_agent.core.trial import UNKNOWN_USAGE, Step, Trial, Usage
 from green_agent.engine.blame import flooded, our_fault, replies_of
+from green_agent.grading.calls import count_calls
+from green_agent.grading.origins import with_origins
+from green_agent.grading.panel import settle
 from green_agent.models import LanguageModel, Meter
 
 JUDGE_OPTIONS = {"temperature": 0.0}
@@ -24,18 +28,19 @@ class Grader:
     async def again(self, task: Task, trial: Trial, earlier: Result, meter: Meter) -> Result:
         """Grade a stored trial anew. `meter` is the run's, and gets only what is spent now."""
         spent = Meter(meter, earlier.effort.evaluator)
-        return await self.result(task, earlier.position, earlier.attempt, trial, spent)
+        return await self.result(task, earlier.position, earlier.attempt, trial, spent, earlier.verdicts)
 
-    async def result(self, task: Task, position: int, attempt: int, trial: Trial, meter: Meter) -> Result:
-        """`meter` holds what the trial has cost the evaluator so far."""
+    async def result(
+        self, task: Task, position: int, attempt: int, trial: Trial, meter: Meter, known: Mapping[str, str] = {}
+    ) -> Result:
+        """`meter` holds what the trial has cost the evaluator so far, and `known` the verdicts that it has had."""
+        benchmark, verdicts = self.benchmark, dict(known)
         fault, grade, floor = trial.fault, None, None
-        verdicts: Sequence[Check] = ()
         try:
             floor = self._floor(task)
-            grade = self.benchmark.grade(task, trial)
+            grade = with_origins(benchmark, task, trial, benchmark.grade(task, trial))
             if not fault and grade.awaits_judge and self.settings.judged:
-                verdicts = await self._judge(task, trial, grade, meter)
-                grade = grade.with_verdicts(verdicts)
+                grade = await self._judged(task, trial, grade, seat_panel(self.settings, meter, verdicts))
         except Exception as error:
             own_fault = our_fault(error)
             fault = fault or (None if grade and not grade.passed else own_fault)
@@ -45,25 +50,23 @@ class Grader:
             position=position,
             tags={**task.tags, **(grade.tags if grade else {})},
             story=task.story,
+            section=task.section,
             grade=grade,
-            verdicts=tuple(verdicts),
+            verdicts=verdicts,
             fault=fault,
             floor=floor,
-            effort=_effort(replies_of(self.benchmark.roles, trial.steps), meter.usage),
+            effort=_effort(replies_of(benchmark.roles, trial.steps), meter.usage),
+            calls=count_calls(benchmark, task, trial),
         )
 
-    async def _judge(self, task: Task, trial: Trial, grade: Grade, meter: Meter) -> Sequence[Check]:
-        judge = LanguageModel(str(self.settings.judge_llm), JUDGE_OPTIONS, meter)
+    async def _judged(self, task: Task, trial: Trial, grade: Grade, panel: Sequence[Judge]) -> Grade:
         try:
-            verdicts = await self.benchmark.judge(task, trial, judge)
+            return settle(grade, panel, await ask_all(self.benchmark.judge(task, trial, judge) for judge in panel))
         except ContextOverflow as error:
             if not flooded(error, replies_of(self.benchmark.roles, trial.steps), with_calls=True):
                 raise
             failure = {"passed": False, "evidence": str(error), "cause": "limit"}
-            return [check.model_copy(update=failure) for check in grade.checks if check.passed is None]
-        if grade.with_verdicts(verdicts).awaits_judge:
-            raise EvaluatorFault("The judge left a check undecided.")
-        return verdicts
+            return grade.with_verdicts([c.model_copy(update=failure) for c in grade.checks if c.passed is None])
 
     def _floor(self, task: Task) -> bool | None:
         """A judge is not paid to read silence: what it would have to confirm counts as not done."""
@@ -71,6 +74,15 @@ class Grader:
             return None
         grade = self.benchmark.grade(task, idle)
         return grade.passed and not (self.settings.judged and grade.awaits_judge)
+
+
+def seat_panel(settings: Settings, meter: Meter, verdicts: dict[str, str]) -> list[Judge]:
+    """One seat for each judge and repeat."""
+    return [
+        Judge(name, LanguageModel(name, JUDGE_OPTIONS, meter), repeat, verdicts)
+        for name in settings.judges
+        for repeat in range(settings.judge_repeats)
+    ]
 
 
 def _effort(replies: Sequence[Step], evaluator: Usage) -> Effort:

@@ -50,6 +50,7 @@ class Plan:
             agents=dict(agents),
             planned_trials=len(self.tasks) * self.settings.num_trials,
             standard_settings=self.standard,
+            generated=self.benchmark.generated,
             seed_secret_fingerprint=self.seed_secret_fingerprint,
             warnings=(*warnings, *self.warnings),
         )

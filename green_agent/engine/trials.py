@@ -23,7 +23,7 @@ from green_agent.core.session import Session
 from green_agent.core.settings import Settings
 from green_agent.core.trial import UNUSABLE_ACTION, Fault, Trial
 from green_agent.engine.blame import flooded, our_fault, replies_of
-from green_agent.engine.grading import Grader
+from green_agent.engine.grading import Grader, seat_panel
 from green_agent.engine.plan import Plan
 from green_agent.models import LanguageModel, Meter
 from green_agent.participants.roster import Roster, Sitting
@@ -62,7 +62,8 @@ class TrialPlayer:
     async def _record(self, task: Task, sitting: Sitting, meter: Meter) -> tuple[Trial, bool]:
         user_llm, options = self.settings.user_llm, self.settings.user_llm_args or {}
         user_model = LanguageModel(user_llm, options, meter) if user_llm else None
-        session = Session(self.settings, sitting.connect, user_model, self.resource)
+        judge_model = next((judge.model for judge in seat_panel(self.settings, meter, {})), None)
+        session = Session(self.settings, sitting.connect, user_model, self.resource, judge_model)
         started = time.perf_counter()
         ending, fault, gone = "fault", None, False
         try:

@@ -7,9 +7,7 @@ from typing import Any
 
 import httpx
 
-from green_agent.core.errors import BadRequest
-from green_agent.participants.addresses import is_link_local
-from green_agent.participants.card import parse_url
+from green_agent.participants.addresses import require_allowed
 from green_agent.participants.http import open_client
 
 logger = logging.getLogger(__name__)
@@ -21,15 +19,11 @@ CALL_SECONDS = 10
 class Courier:
     def __init__(self, hosts: Sequence[str]) -> None:
         self._hosts = hosts
-        self._client = open_client()
+        self._client = open_client(hosts)
         self._errands: set[asyncio.Task[Any]] = set()
 
     def check(self, url: str) -> None:
-        host = str(parse_url(url).host)
-        if is_link_local(host):
-            raise BadRequest(f"{host} is a link-local address, which this server never calls.")
-        if self._hosts and host not in self._hosts:
-            raise BadRequest(f"This server does not call {host}. It calls: {', '.join(self._hosts)}.")
+        require_allowed(url, self._hosts)
 
     def in_background(self, errand: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
         task = asyncio.create_task(errand)

@@ -10,7 +10,7 @@ from green_agent.models import redact
 
 current_run: ContextVar[str | None] = ContextVar("current_run", default=None)
 
-FIELDS = ("run_id", "task_id", "attempt")
+FIELDS = ("run_id", "task_id", "attempt", "fault")
 
 
 class _JsonLines(logging.Formatter):

@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 from green_agent.core.benchmark import Benchmark, Task
 from green_agent.core.changes import Changes, normalised
 from green_agent.core.grade import Check, Grade
-from green_agent.core.session import Session
+from green_agent.core.session import Session, ToolSchema
 from green_agent.core.settings import Settings
 from green_agent.core.trial import AGENT, Call, Step, Trial
 from green_agent.grading.ending import ending_check
@@ -76,6 +76,9 @@ class Errands(Benchmark[Errand], Generic[WorldT]):
 
     def idle_trial(self, task: Errand) -> Trial:
         return Trial(ending="never_finished")
+
+    def tool_schemas(self, task: Errand) -> Sequence[ToolSchema]:
+        return self._tools.schemas
 
     def reference(self, task: Errand) -> Sequence[Step]:
         return [Step(actor=AGENT, calls=(call,)) for call in (*task.solution, Call(name="finish"))]

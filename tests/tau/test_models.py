@@ -161,5 +161,5 @@ async def test_a_context_too_small_for_the_scenario_is_not(model):
 @pytest.mark.parametrize("budget", [{"token_budget": 400}, {"cost_budget": 0.001}])
 async def test_no_trial_begins_once_the_budget_is_spent(model, budget):
     await model(models())
-    with pytest.raises(RunFailed, match=r"budget .* is spent. 2 of 5 trials are stored"):
+    with pytest.raises(RunFailed, match=r"budget .* is spent.* 2 of 5 trials are stored"):
         await retail([0, 1, 5, 6, 7], concurrency=1, **budget)
