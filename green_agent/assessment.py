@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from green_agent.analysis.row import Row, result_row
+from green_agent.cluster.protocol import connect
 from green_agent.core.errors import BadRequest
 from green_agent.core.run import Run
 from green_agent.core.settings import read_settings
@@ -76,7 +77,7 @@ async def assess_urls(
         plan = await asyncio.to_thread(make_plan, benchmark, settings)
         run = plan.new_run(roster.entrants, storable(agents or urls), warnings)
         announce(run, listener)
-        async with playing(run, plan, Backlog(), roster, listener, deployment) as play, store.claim(run.run_id):
+        async with playing(run, plan, roster, listener, deployment) as play, store.claim(run.run_id):
             return await conclude(Runner(run, plan, Backlog(), store, play, listener.on_progress), listener)
 
 
@@ -88,10 +89,16 @@ def announce(run: Run, listener: Listener) -> None:
 
 @contextlib.asynccontextmanager
 async def playing(
-    run: Run, plan: Plan, backlog: Backlog, roster: Roster, listener: Listener, deployment: Deployment
+    run: Run, plan: Plan, roster: Roster, listener: Listener, deployment: Deployment
 ) -> AsyncIterator[Play]:
-    async with playing_here(plan, roster) as play:
-        yield play
+    if deployment.temporal:
+        client = await connect(deployment.temporal)
+        from green_agent.cluster.coordinator import playing_elsewhere
+
+        yield await playing_elsewhere(client, run, tuple(deployment.participant_hosts), listener.on_warning)
+    else:
+        async with playing_here(plan, roster) as play:
+            yield play
 
 
 async def conclude(runner: Runner, listener: Listener) -> Row:

@@ -62,7 +62,7 @@ async def resume_run(
             if not deployment.temporal:
                 await check_models(run.settings)
             run = run.model_copy(update={"agents": storable(agents)})
-            play = await stack.enter_async_context(playing(run, plan, backlog, roster, listener, deployment))
+            play = await stack.enter_async_context(playing(run, plan, roster, listener, deployment))
         announce(run, listener)
         return await conclude(Runner(run, plan, backlog, store, play, listener.on_progress), listener)
 

@@ -13,7 +13,9 @@ from green_agent import BadRequest, RunFailed
 from green_agent.assessment import Listener
 from green_agent.core.errors import ParticipantFault, one_line
 from green_agent.engine.runner import Progress
+from green_agent.environment import Environment
 from green_agent.participants import wire
+from green_agent.participants.addresses import Tokens
 from green_agent.participants.card import Route, discover
 from green_agent.participants.exchange import events, outcome
 from green_agent.participants.http import open_session
@@ -23,7 +25,10 @@ from kickoff.scenario import Scenario
 
 async def launch(scenario: Scenario, listener: Listener, *, show_logs: bool = False) -> dict[str, Any]:
     async with contextlib.AsyncExitStack() as stack:
-        client = await stack.enter_async_context(open_session())
+        tokens, own = Tokens(), Environment().token
+        if own:
+            tokens.add(scenario.green_agent.endpoint, own.get_secret_value().strip())
+        client = await stack.enter_async_context(open_session(tokens=tokens))
         agents = [agent for agent in (*scenario.participants, scenario.green_agent) if agent.cmd]
         for started in [await stack.enter_async_context(running(a, show_logs=show_logs)) for a in agents]:
             await started.ready(client)

@@ -13,6 +13,16 @@ CommandT = TypeVar("CommandT", bound=Callable[..., Any])
 Host = Annotated[str, typer.Option(envvar="HOST", help="The address to listen on.")]
 Port = Annotated[int, typer.Option(min=0, max=65535, envvar="AGENT_PORT", help="The port to listen on.")]
 CardUrl = Annotated[str | None, typer.Option(envvar="AGENT_URL", help="The URL that the card advertises.")]
+ToolsUrl = Annotated[
+    str | None, typer.Option(metavar="URL", help="This machine as participants reach it, for tools over MCP.")
+]
+ToolsPort = Annotated[
+    int | None, typer.Option(min=1, max=65535, help="Listen for MCP on this port, if not on that of --tools-url.")
+]
+Temporal = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Let this Temporal server's workers play.")]
+Offered = Annotated[list[str] | None, typer.Option(metavar="PATH", help="Offer this benchmark too. May be repeated.")]
+RunId = Annotated[str, typer.Argument(metavar="RUN", help="An id from `green-agent runs`.")]
+BenchmarkName = Annotated[str, typer.Argument(help="A name from `green-agent list`, or the path of your own.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
 
 

@@ -28,7 +28,7 @@ def serve_app(name: str, create: Callable[[str], Awaitable[Any]], host: str, por
     uvloop.run(serve())
 
 
-def run_stoppably(work: Coroutine[Any, Any, T]) -> T:
+def run_stoppably(work: Coroutine[Any, Any, T], farewell: str = "Interrupted. Finished trials are stored.") -> T:
     """SIGTERM and a closed terminal unwind the work as Ctrl-C does, so that what it started is stopped."""
 
     async def stoppable() -> T:
@@ -41,4 +41,4 @@ def run_stoppably(work: Coroutine[Any, Any, T]) -> T:
     try:
         return uvloop.run(stoppable())
     except (KeyboardInterrupt, asyncio.CancelledError):
-        raise GreenAgentError("Interrupted. Finished trials are stored.") from None
+        raise GreenAgentError(farewell) from None

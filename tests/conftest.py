@@ -7,6 +7,7 @@ import pytest
 from hypothesis import settings
 
 from tests.support.outside import outside
+from tests.support.product import served
 from tests.support.scripted import ScriptedAgent, ScriptedModel
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=150, database=None)
@@ -24,7 +25,7 @@ def isolated(tmp_path, monkeypatch):
             monkeypatch.setenv(name, str(Path(path).absolute()))
     for name in [name for name in os.environ if name.endswith(("_API_KEY", "_SEED_SECRET"))]:
         monkeypatch.delenv(name)
-    for name in ("HOST", "AGENT_PORT", "AGENT_URL", "GREEN_AGENT_TOKEN"):
+    for name in ("HOST", "AGENT_PORT", "AGENT_URL", "GREEN_AGENT_TOKEN", "GREEN_AGENT_PARTICIPANT_TOKENS"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("GREEN_AGENT_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("GREEN_AGENT_DATA_MIRROR", "http://127.0.0.1:1")
@@ -40,6 +41,12 @@ def tau2_data():
 async def stack():
     async with contextlib.AsyncExitStack() as stack:
         yield stack
+
+
+@pytest.fixture
+async def url(stack):
+    """The green agent, as a process."""
+    return await stack.enter_async_context(served("serve"))
 
 
 @pytest.fixture

@@ -6,7 +6,6 @@ import pytest
 from benchmarks.travel import travel
 from green_agent import BadRequest, RunFailed, Table, assess
 from green_agent.engine.store import Store
-from tests.support.product import finish, green_agent, start
 from tests.support.travellers import oracle
 
 SOLVE = oracle()
@@ -69,24 +68,6 @@ async def test_a_bug_in_the_benchmark_is_not_the_participants_zero(agent, monkey
     row = await assess("travel", (await agent(SOLVE)).url, num_tasks=10)
     assert (row["pass_rate"], row["bounds"], row["counts"]["unscored"]) == (100, [90, 100], 1)
     assert "answer key" not in str(row)
-
-
-async def test_finished_trials_survive_a_kill(agent):
-    reached = asyncio.Event()
-
-    async def script(heard):
-        if len(participant.contexts) > 4:
-            reached.set()
-            await asyncio.sleep(60)
-        return SOLVE(heard)
-
-    participant = await agent(script)
-    process = await start("run", "travel", "--agent", participant.url, "--concurrency", 1)
-    await reached.wait()
-    process.kill()
-    await finish(process)
-    (run,) = (await green_agent("runs", "--json")).json
-    assert (run["trials"], run["passed"], run["planned_trials"]) == (4, 4, 120)
 
 
 async def test_a_store_from_a_newer_version_is_left_alone(tmp_path):

@@ -12,8 +12,9 @@ from typing import Any
 
 from starlette.applications import Starlette
 
-from green_agent.participants.prompt import MESSAGES_MARKER, RESPOND
+from green_agent.participants.prompt import RESPOND
 from white_agents.host import Answer, refuse_model, white_app
+from white_agents.reading import Reader
 
 Action = dict[str, Any]
 Plan = Generator[Action, str, Any]
@@ -45,8 +46,7 @@ def _find(pattern: str, text: str, default: str | None = None) -> str:
     return mentions[-1]
 
 
-def _serve(first_message: str) -> Plan:
-    policy, _, said = first_message.partition(MESSAGES_MARKER)
+def _serve(policy: str, said: str) -> Plan:
     for _ in range(MOST_QUESTIONS):
         if "go ahead" in said:
             break
@@ -106,11 +106,13 @@ def _refund(policy: str, said: str) -> Plan:
 class Baseline:
     def __init__(self) -> None:
         self._plan: Plan | None = None
+        self._reader = Reader()
 
-    async def respond(self, message: str) -> Answer:
+    async def respond(self, message: str, files: object) -> Answer:
+        heard = self._reader.read(message)
         if self._plan:
-            return Answer(json.dumps(self._plan.send(message)))
-        self._plan = _serve(message)
+            return Answer(json.dumps(self._plan.send(heard.said)))
+        self._plan = _serve(heard.policy, heard.said)
         return Answer(json.dumps(next(self._plan)))
 
 

@@ -1,9 +1,8 @@
 """What the bundled participants share: one responder for each A2A context."""
 
 from collections import OrderedDict
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from a2a.helpers import new_task, new_text_message
 from a2a.server.agent_execution import AgentExecutor, RequestContext
@@ -13,8 +12,9 @@ from a2a.utils.errors import UnsupportedOperationError
 from starlette.applications import Starlette
 
 from agent_cards import load_card
-from green_agent import BadRequest, EvaluatorFault
+from green_agent import BadRequest, EvaluatorFault, File
 from green_agent.core.errors import ModelDenied
+from green_agent.core.trial import Usage
 from green_agent.hosting import a2a_app
 
 MOST_CONTEXTS = 10_000  # A2A does not say when a conversation is over, so the stalest ones are dropped.
@@ -23,10 +23,10 @@ MOST_CONTEXTS = 10_000  # A2A does not say when a conversation is over, so the s
 @dataclass(frozen=True)
 class Answer:
     text: str
-    usage: Mapping[str, Any] | None = None
+    usage: Usage | None = None
 
 
-Responder = Callable[[str], Awaitable[Answer]]
+Responder = Callable[[str, Sequence[File]], Awaitable[Answer]]
 
 
 class _Executor(AgentExecutor):
@@ -39,8 +39,10 @@ class _Executor(AgentExecutor):
         self._responders[context.context_id] = responder
         if len(self._responders) > MOST_CONTEXTS:
             self._responders.popitem(last=False)
+        attached = [part for part in context.message.parts if part.raw] if context.message else []
+        files = [File(name=part.filename, media_type=part.media_type, content=part.raw) for part in attached]
         try:
-            answer = await responder(context.get_user_input())
+            answer = await responder(context.get_user_input(), files)
         except EvaluatorFault as error:  # Here the model that failed is the participant's own.
             state = (
                 TaskState.TASK_STATE_AUTH_REQUIRED if isinstance(error, ModelDenied) else TaskState.TASK_STATE_FAILED
@@ -50,7 +52,7 @@ class _Executor(AgentExecutor):
             return await event_queue.enqueue_event(task)
         message = new_text_message(answer.text, context_id=context.context_id)
         if answer.usage:
-            message.metadata.update({"usage": dict(answer.usage)})
+            message.metadata.update({"usage": answer.usage.model_dump()})
         await event_queue.enqueue_event(message)
 
     async def cancel(self, context: RequestContext, event_queue: EventQueue) -> None:

@@ -5,7 +5,7 @@ from starlette.applications import Starlette
 from white_agents.host import Answer, refuse_model, white_app
 
 
-async def _respond(message: str) -> Answer:
+async def _respond(message: str, files: object) -> Answer:
     return Answer("I am sorry, I cannot help with that.")
 
 

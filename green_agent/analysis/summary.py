@@ -50,6 +50,8 @@ def summarise(row: Row) -> list[str]:
         lines.append(f"Fault of the {fault['party']} ({fault['trials']}×): {fault['message']}")
     if counts["unscored"]:
         lines.append("Unscored trials could put the rate anywhere from {:.1f}% to {:.1f}%".format(*row["bounds"]))
+    if row["settings"]["tool_delivery"] == "mcp" and not row["usage"]["tool_calls"]:
+        lines.append("No call came over MCP. Either the agent has no MCP client, or it needs another --tools-url.")
     if metrics["faults_retried"]:
         lines.append(f"Participant faults that were played again: {metrics['faults_retried']}")
     if metrics["checks_left_out"]:

@@ -100,7 +100,8 @@ class Runner:
             await asyncio.gather(*workers)
         finally:
             for worker in workers:
-                worker.cancel()
+                if not worker.cancelling():  # A second cancel would cut its clean-up short.
+                    worker.cancel()
             await asyncio.gather(*workers, return_exceptions=True)
         if progress.done < progress.total or self._too_many_unscored:
             reason = (self._stop_reason or "Some trials were never played").rstrip(".")

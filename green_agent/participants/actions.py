@@ -81,15 +81,15 @@ def _call(item: Any) -> Call | None:
     arguments = item.get("arguments", item.get("kwargs")) or {}
     if isinstance(arguments, str):  # As OpenAI's API delivers them.
         arguments = _json(arguments)
-    if not isinstance(arguments, dict) or _too_deep(arguments, MAX_DEPTH):
+    if not isinstance(arguments, dict) or too_deep(arguments, MAX_DEPTH):
         return None
     if name == RESPOND and not isinstance(arguments.get("content"), str):
         return None
     return Call(name=name, arguments=arguments)
 
 
-def _too_deep(value: Any, levels: int) -> bool:
+def too_deep(value: Any, levels: int) -> bool:
     if not isinstance(value, dict | list):
         return False
     children = value.values() if isinstance(value, dict) else value
-    return levels == 0 or any(_too_deep(child, levels - 1) for child in children)
+    return levels == 0 or any(too_deep(child, levels - 1) for child in children)

@@ -85,7 +85,10 @@ class Tokens:
         for number, entry in enumerate(entries, 1):
             if not (match := re.fullmatch(r"(https?://[^=?]+)=([!-~]+)", entry, re.IGNORECASE)):
                 raise BadRequest(f"Entry {number} of {TOKENS_VARIABLE} is not of the form http://HOST/PATH=TOKEN.")
-            self._by_url[parse_url(match[1])] = match[2]
+            self.add(match[1], match[2])
+
+    def add(self, url: str, token: str) -> None:
+        self._by_url.setdefault(parse_url(url), token)
 
     def for_url(self, url: URL) -> str | None:
         bases = [base for base in self._by_url if is_under(url, base)]

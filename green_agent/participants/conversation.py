@@ -93,6 +93,7 @@ class Conversation:
 
     def count(self, size: int) -> None:
         """All that a participant sends stays in the trial's record."""
+        self.begun = True
         self._received += size
         if self._received > MAX_TRIAL_BYTES:
             raise ParticipantFault(f"its replies in one trial add up to over {MAX_TRIAL_BYTES // 2**20} MB")

@@ -16,6 +16,7 @@ from green_agent.deployment import Deployment
 from green_agent.engine.catalogue import all_benchmarks
 from green_agent.environment import Environment
 from green_agent.hosting import CARD_PATHS, agent_card, refuse_web_pages
+from green_agent.participants import endpoints
 from green_agent.server.battles import launcher_reset, launcher_status
 from green_agent.server.callbacks import Courier
 from green_agent.server.card import card_endpoint, card_fields
@@ -47,6 +48,7 @@ def create_app(written_card: Mapping[str, Any], url: str, deployment: Deployment
         guarded("/", with_plain_json(json_rpc.endpoint)),
         *(Route(path, get_card) for path in CARD_PATHS),
         Route("/health", health),
+        endpoints.ROUTE,
     ]
     if policy.battles:
         routes += [Route("/status", launcher_status), guarded("/reset", launcher_reset(courier, executor.end_battles))]

@@ -52,15 +52,16 @@ class BattleLog:
         self._battle = battle
         self._courier = courier
         self._posting: asyncio.Task[None] | None = None
+        self._over = False
 
     def event(self, message: str) -> None:
         """Left out while a slow backend still has the one before."""
-        if not self._posting or self._posting.done():
+        if not self._over and (not self._posting or self._posting.done()):
             self._posting = self._courier.in_background(self._post(message, is_result=False))
 
     async def result(self, summary: str, row: Row | None) -> None:
         """Without a row, or without a task to score, it is a draw."""
-        winner = "draw"
+        winner, self._over = "draw", True
         if row and row["pass_rate"] is not None:
             winner = self._battle.opponent if row["pass_rate"] > max(PASS_MARK, row["floor"] or 0) else "green_agent"
         if self._posting:

@@ -3,7 +3,16 @@ from typing import Annotated, Any
 
 import typer
 
-from kickoff.options import AsJson, agents_by_role, given_settings, with_settings
+from kickoff.options import (
+    AsJson,
+    BenchmarkName,
+    Temporal,
+    ToolsPort,
+    ToolsUrl,
+    agents_by_role,
+    given_settings,
+    with_settings,
+)
 from kickoff.running import run_stoppably
 
 app = typer.Typer()
@@ -28,7 +37,7 @@ def kickoff(
 @app.command()
 @with_settings
 def run(
-    benchmark: Annotated[str, typer.Argument(help="A name from `green-agent list`, or the path of your own.")],
+    benchmark: BenchmarkName,
     agent: Annotated[list[str], typer.Option(help="A URL, baseline, idle or llm:MODEL, perhaps after ROLE=.")],
     fail_under: Annotated[
         str | None, typer.Option(metavar="RATE", help="Exit with 1 if the pass rate, from 0 to 100, is lower.")
@@ -37,10 +46,9 @@ def run(
         list[str] | None,
         typer.Option(metavar="NAME=VALUE", help="Exit with 1 if this figure of the benchmark's is higher, or absent."),
     ] = None,
-    tools_url: Annotated[str | None, typer.Option(help="Where participants reach the MCP endpoints.")] = None,
-    temporal: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Let this Temporal server's workers play the trials.")
-    ] = None,
+    tools_url: ToolsUrl = None,
+    tools_port: ToolsPort = None,
+    temporal: Temporal = None,
     as_json: AsJson = False,
     **settings: Any,
 ) -> None:
@@ -52,7 +60,7 @@ def run(
 
     gates = Gates.read(fail_under, fail_above or ())
     config = {"benchmark": benchmark, **given_settings(settings)}
-    deployment = Deployment(tools_url=tools_url, temporal=temporal)
+    deployment = Deployment(tools_url=tools_url, tools_port=tools_port, temporal=temporal)
     with terminal.watching() as listener:
         row = run_stoppably(assess_agents(config, agents_by_role(agent), listener, deployment))
     terminal.print_row(row, as_json=as_json)

@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from kickoff.options import AsJson
+from kickoff.options import AsJson, BenchmarkName
 from kickoff.running import run_stoppably
 
 app = typer.Typer()
@@ -10,7 +10,7 @@ app = typer.Typer()
 
 @app.command()
 def audit(
-    benchmark: Annotated[str, typer.Argument(help="A name from `green-agent list`, or the path of your own.")],
+    benchmark: BenchmarkName,
     split: Annotated[str | None, typer.Option(help="Which of the benchmark's task sets.")] = None,
     task_ids: Annotated[str | None, typer.Option(help="Only these tasks, separated by commas.")] = None,
     num_tasks: Annotated[int | None, typer.Option(help="Only the first N tasks.")] = None,

@@ -2,12 +2,11 @@ from typing import Annotated
 
 import typer
 
-from kickoff.options import AsJson, agents_by_role
+from kickoff.options import AsJson, RunId, Temporal, ToolsPort, ToolsUrl, agents_by_role
 from kickoff.running import run_stoppably
 
 app = typer.Typer()
 
-RunId = Annotated[str, typer.Argument(metavar="RUN", help="An id from `green-agent runs`.")]
 Concurrency = Annotated[str | None, typer.Option(metavar="N", help="Trials in flight.")]
 CostBudget = Annotated[str | None, typer.Option(metavar="DOLLARS", help="A new budget for the whole run.")]
 TokenBudget = Annotated[str | None, typer.Option(metavar="TOKENS", help="A new budget for the whole run.")]
@@ -39,10 +38,9 @@ def resume(
     concurrency: Concurrency = None,
     cost_budget: CostBudget = None,
     token_budget: TokenBudget = None,
-    tools_url: Annotated[str | None, typer.Option(help="Where participants reach the MCP endpoints.")] = None,
-    temporal: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Let this Temporal server's workers play the trials.")
-    ] = None,
+    tools_url: ToolsUrl = None,
+    tools_port: ToolsPort = None,
+    temporal: Temporal = None,
     as_json: AsJson = False,
 ) -> None:
     """Play a run's missing and unscored trials."""
@@ -51,7 +49,10 @@ def resume(
     from kickoff import terminal
 
     changes = {"concurrency": concurrency, "cost_budget": cost_budget, "token_budget": token_budget}
-    agents, deployment = agents_by_role(agent or []), Deployment(tools_url=tools_url, temporal=temporal)
+    agents, deployment = (
+        agents_by_role(agent or []),
+        Deployment(tools_url=tools_url, tools_port=tools_port, temporal=temporal),
+    )
     with terminal.watching() as listener:
         row = run_stoppably(resume_run(run_id, changes, agents, listener, deployment, retry_faults=retry_faults))
     terminal.print_row(row, as_json=as_json)

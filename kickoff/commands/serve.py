@@ -5,7 +5,7 @@ import typer
 from green_agent.deployment import Deployment
 from green_agent.environment import Environment
 from green_agent.server.policy import MOST_RUNS, MOST_TRIALS, Policy
-from kickoff.options import CardUrl, Host, Port
+from kickoff.options import CardUrl, Host, Offered, Port, Temporal
 from kickoff.running import serve_app
 
 app = typer.Typer()
@@ -20,13 +20,11 @@ def serve(
     host: Host = "127.0.0.1",
     port: Port = 9009,
     card_url: CardUrl = None,
-    benchmark: Annotated[
-        list[str] | None, typer.Option(metavar="PATH", help="Offer this benchmark too. May be repeated.")
-    ] = None,
+    benchmark: Offered = None,
     tools_url: Annotated[
         str | None, typer.Option(help="This server as participants reach it for MCP tools, if not at the card's URL.")
     ] = None,
-    temporal: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Send trials to Temporal's workers.")] = None,
+    temporal: Temporal = None,
     first_generation: Annotated[
         bool, typer.Option("--first-generation", help="Take battles, and serve a launcher's /status and /reset.")
     ] = False,
@@ -68,7 +66,11 @@ def serve(
 
     async def green_app(url: str) -> Any:
         deployment = Deployment(
-            benchmarks=offered, participant_hosts=allow_host or (), tools_url=tools_url or url, temporal=temporal
+            benchmarks=offered,
+            participant_hosts=allow_host or (),
+            tools_url=tools_url or url,
+            serves_tools=True,
+            temporal=temporal,
         )
         return create_app(load_card("green"), url, deployment, policy)
 

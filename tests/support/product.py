@@ -40,9 +40,9 @@ async def start(*arguments, command=COMMAND, env=None, cwd=None):
     )
 
 
-async def finish(process):
+async def finish(process, seconds=120):
     try:
-        stdout, stderr = await asyncio.wait_for(process.communicate(), 120)
+        stdout, stderr = await asyncio.wait_for(process.communicate(), seconds)
     finally:
         with contextlib.suppress(ProcessLookupError):
             process.kill()
@@ -53,19 +53,31 @@ async def green_agent(*arguments, **options):
     return await finish(await start(*arguments, **options))
 
 
+class Served(str):
+    """A URL that knows the `process` behind it, and once that has ended, its `log`."""
+
+
+async def until(condition):
+    async with asyncio.timeout(60):
+        while not condition():  # noqa: ASYNC110
+            await asyncio.sleep(0.01)
+
+
 @contextlib.asynccontextmanager
 async def served(*arguments, env=None):
     """Run `serve` or `white` on a free port, and yield its URL."""
     process = await start(*arguments, "--port", 0, env=env)
     announcement = (await asyncio.wait_for(process.stderr.readline(), 60)).decode()
     draining = asyncio.create_task(process.communicate())
+    url = Served(announcement.split()[-1])
+    url.process = process
     try:
         assert "listening" in announcement, announcement
-        yield announcement.split()[-1]
+        yield url
     finally:
         with contextlib.suppress(ProcessLookupError):
             process.terminate()
-        await draining
+        url.log = (await draining)[1].decode()
 
 
 def kickoff_message(agent_url, **config):

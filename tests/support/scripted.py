@@ -132,3 +132,21 @@ def tool_calls(*calls):
 
 def own_turns(request):
     return sum(message["role"] == "assistant" for message in request["messages"])
+
+
+class Receiver(Server):
+    """A webhook, or the first generation's backend. It turns the first `refusals` calls away."""
+
+    def __init__(self, refusals=0):
+        self.refusals, self.calls = refusals, []
+
+    def routes(self):
+        return [web.route("*", "/{path:.*}", self.receive)]
+
+    async def receive(self, request):
+        self.refusals -= 1
+        if self.refusals >= 0:
+            return web.Response(status=503)
+        self.calls.append((request.method, request.path, await request.json()))
+        self.headers = request.headers
+        return web.Response(status=204)

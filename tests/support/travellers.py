@@ -1,5 +1,7 @@
 """A participant that knows `travel`'s answers."""
 
+import asyncio
+
 from benchmarks.travel.stories import list_tasks, story_of
 from tests.support.scripted import act, as_reply
 
@@ -15,3 +17,17 @@ def oracle(seed=0, count=120):
         return as_reply([story.reference[len(heard) - len(story.stages)]])
 
     return script
+
+
+def stuck_after(participant, contexts, script):
+    """It follows the script for so many contexts, and then falls silent. Returns the event of that."""
+    stuck = asyncio.Event()
+
+    async def limited(heard):
+        if len(participant.contexts) > contexts:
+            stuck.set()
+            await asyncio.sleep(3600)
+        return script(heard)
+
+    participant.script = limited
+    return stuck

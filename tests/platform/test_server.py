@@ -19,11 +19,6 @@ from tests.support.travellers import oracle
 SOLVE = oracle()
 
 
-@pytest.fixture
-async def url(stack):
-    return await stack.enter_async_context(served("serve"))
-
-
 async def test_one_card_at_both_paths_for_both_versions():
     async with served("serve", "--card-url", "http://green:9009/") as url, httpx.AsyncClient() as client:
         card, old = [(await client.get(f"{url}.well-known/{name}.json")).json() for name in ("agent-card", "agent")]
@@ -63,7 +58,7 @@ async def test_the_sdks_own_client_on_1_0_with_a_data_part(url, agent, streaming
 
 async def test_a_client_and_a_participant_on_the_0_3_sdk(url):
     python = outside("GREEN_AGENT_OLD_SDK", "bin/python")
-    script = Path(__file__).parent / "support/old_sdk.py"
+    script = Path(__file__).parents[1] / "support/old_sdk.py"
     done = await product.green_agent(script, url, product.free_port(), command=python)
     (row,) = done.json
     assert row["counts"] == {"passed": 0, "failed": 3, "participant_faults": 0, "unscored": 0}

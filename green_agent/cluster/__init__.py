@@ -1,0 +1,1 @@
+"""Playing trials on several machines, through Temporal. The store stays with the coordinator."""
