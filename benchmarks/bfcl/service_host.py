@@ -1,0 +1,103 @@
+"""A program that runs BFCL's simulated services, straight from the wheel: `service_host.py WHEEL SOCKET`.
+
+The services keep state in module globals, and some calls never return. So each connection gets a process of its
+own, forked from one that has only imported them, and the kernel ends it if a request takes too much CPU.
+"""
+
+import contextlib
+import importlib
+import json
+import os
+import resource
+import select
+import signal
+import socket
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+PACKAGE = "bfcl_eval.eval_checker.multi_turn_eval.func_source_code"
+MODULES = {
+    "GorillaFileSystem": "gorilla_file_system",
+    "MathAPI": "math_api",
+    "MessageAPI": "message_api",
+    "TwitterAPI": "posting_api",
+    "TicketAPI": "ticket_api",
+    "TradingBot": "trading_bot",
+    "TravelAPI": "travel_booking",
+    "VehicleControlAPI": "vehicle_control",
+}
+FAILURE = "Error during execution: "
+CPU_SECONDS = 2
+MEMORY_BYTES = 2**30
+LONGEST_ANSWER = 2**22
+
+
+def _leaves(value: Any, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Any]]:
+    """What upstream compares: public attributes, all the way down. A directory's parent does not count."""
+    if hasattr(value, "__dict__"):
+        value = {name: part for name, part in vars(value).items() if name[0] != "_" and name != "parent"}
+    if isinstance(value, dict) and value:
+        for key, part in value.items():
+            yield from _leaves(part, (*path, key if isinstance(key, str) else f"<{key!r}>"))
+    else:
+        yield path, json.dumps(sorted(value, key=repr) if isinstance(value, set) else value, default=repr)
+
+
+class Services:
+    def __init__(self, classes: dict[str, Any], configs: dict[str, Any], long_context: bool) -> None:
+        self._instances = {name: classes[name]() for name in configs}
+        for name, instance in self._instances.items():
+            if hasattr(instance, "_load_scenario"):
+                instance._load_scenario(configs[name], long_context=long_context)
+        self._initial = dict(_leaves(self._instances, ()))
+
+    def call(self, service: str, name: str, arguments: dict[str, Any]) -> str:
+        try:
+            result = getattr(self._instances[service], name)(**arguments)
+            with contextlib.suppress(TypeError, ValueError):
+                return json.dumps(result) if isinstance(result, dict) else str(result)
+            return str(result)
+        except Exception as error:
+            return f"{FAILURE}{error}"
+
+    def changes(self) -> list[tuple[tuple[str, ...], Any]]:
+        now, initial = dict(_leaves(self._instances, ())), self._initial
+        gone = [(path, "(absent)") for path in initial if path not in now]
+        respelled = [(path, json.loads(text)) for path, text in now.items() if text != initial.get(path)]
+        return gone + [
+            (path, new) for path, new in respelled if path not in initial or new != json.loads(initial[path])
+        ]
+
+
+def _serve(connection: socket.socket, classes: dict[str, Any]) -> None:
+    with contextlib.suppress(ValueError):  # macOS has no such limit.
+        resource.setrlimit(resource.RLIMIT_AS, (MEMORY_BYTES, MEMORY_BYTES))
+    lines = connection.makefile("rb")
+    services = Services(classes, *json.loads(next(lines)))
+    connection.sendall(b"null\n")
+    for line in lines:
+        signal.setitimer(signal.ITIMER_PROF, CPU_SECONDS)
+        request = json.loads(line)
+        if len(answer := json.dumps(services.call(*request) if request else services.changes())) >= LONGEST_ANSWER:
+            return
+        connection.sendall(answer.encode() + b"\n")
+
+
+def main(wheel: str, address: str) -> None:
+    sys.path.append(wheel)
+    classes = {name: getattr(importlib.import_module(f"{PACKAGE}.{module}"), name) for name, module in MODULES.items()}
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    with socket.create_server(address, family=socket.AF_UNIX, backlog=4096) as listener:
+        print("ready", flush=True)
+        while sys.stdin not in select.select([sys.stdin, listener], [], [])[0]:  # Input ends with our parent.
+            with listener.accept()[0] as connection:
+                if not os.fork():
+                    try:
+                        _serve(connection, classes)
+                    finally:
+                        os._exit(0)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
