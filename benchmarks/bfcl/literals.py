@@ -13,7 +13,7 @@ LONGEST_LITERAL = 1000
 _WHOLE, _DECIMAL = r"-?\d+", r"-?\d+(?:\.\d+)?"
 _SCIENTIFIC = rf"{_DECIMAL}(?:[eE][+-]?\d+)?"
 _Form = tuple[str, Callable[[str], Any]]
-_TRUTH: _Form = "(true|false)", "true".__eq__
+_TRUTH: _Form = r"(true|false)\Z", "true".__eq__
 _JAVA_SCALARS: dict[str, _Form] = {
     **dict.fromkeys(("byte", "short", "integer"), (f"({_WHOLE})", int)),
     "long": (f"({_WHOLE})[lL]", int),
@@ -26,7 +26,7 @@ _JS_SCALARS: dict[str, _Form] = {
     "Bigint": (f"({_WHOLE})n", int),
     "float": (f"({_DECIMAL})", float),
     "Boolean": _TRUTH,
-    "String": (r"""(?s)(".*"|'.*')""", lambda quoted: quoted[1:-1]),
+    "String": (r"""(?s)(".*"|'.*')\Z""", lambda quoted: quoted[1:-1]),
 }
 
 
@@ -60,8 +60,9 @@ def _written_item(language: str, item: Any, kind: str | None, *, quoted: bool = 
 
 
 def _first(text: str, *forms: _Form | None) -> Any:
+    """As upstream, it lets a line break follow a number."""
     for pattern, convert in filter(None, forms):
-        if match := re.fullmatch(pattern, text):
+        if match := re.match(f"{pattern}$", text):
             return convert(match[1])
     return text
 

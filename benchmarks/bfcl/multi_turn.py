@@ -38,6 +38,7 @@ Carry out the user's requests with the functions below. You may make several cal
 request is done. Then answer in words, which ends your turn. If no function fits, or a request lacks something that a \
 function needs, call none and say so."""
 MOST_STOPPED = 3
+MOST_SINGLE_CALLS = 15
 DONE = Step(actor=AGENT, text="That is all for now.")
 
 
@@ -131,8 +132,8 @@ class MultiTurn(Category[StoryTask]):
         return {"act a turn early": _dialogue(early)}
 
     def excused(self, task: StoryTask) -> Collection[str]:
-        """The services tell 2 from 2.0 and keep lists in order, and one that draws a number draws another next time."""
-        return "2.0 for 2", "lists reversed"
+        """The services tell 2 from 2.0 and keep lists in order, and a call belongs to its turn and its folder."""
+        return "2.0 for 2", "lists reversed", "writes in another order"
 
     def changes(self, task: StoryTask, trial: Trial) -> Changes:
         turns = enumerate(_turns(trial), 1)
@@ -192,4 +193,9 @@ def _restraint(story: Story, turn: int, calls: Sequence[Call], turns: Any) -> Ch
 
 
 def _dialogue(turns: Sequence[Sequence[Call]]) -> list[Step]:
-    return [step for calls in turns for step in (*(Step(actor=AGENT, calls=(call,)) for call in calls), DONE)]
+    """One call a step, where a turn's limit allows that."""
+    steps = []
+    for calls in turns:
+        groups = [calls] if len(calls) > MOST_SINGLE_CALLS else [[call] for call in calls]
+        steps += [*(Step(actor=AGENT, calls=tuple(group)) for group in groups), DONE]
+    return steps

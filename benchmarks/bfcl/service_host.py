@@ -39,7 +39,8 @@ def _leaves(value: Any, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...]
         value = {name: part for name, part in vars(value).items() if name[0] != "_" and name != "parent"}
     if isinstance(value, dict) and value:
         for key, part in value.items():
-            yield from _leaves(part, (*path, key if isinstance(key, str) else f"<{key!r}>"))
+            equal = int(key) if isinstance(key, int | float) and key % 1 == 0 else key  # As keys, 2.0 is 2.
+            yield from _leaves(part, (*path, key if isinstance(key, str) else f"<{equal!r}>"))
     else:
         yield path, json.dumps(sorted(value, key=repr) if isinstance(value, set) else value, default=repr)
 
