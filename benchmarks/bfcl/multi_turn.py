@@ -15,8 +15,9 @@ from typing import Any
 
 from benchmarks.bfcl.category import Category
 from benchmarks.bfcl.service_host import FAILURE
-from benchmarks.bfcl.services import STOPPED, Host, Services, hosting
+from benchmarks.bfcl.services import STOPPED, Services, guest
 from benchmarks.bfcl.stories import Story, StoryTask, story_of
+from benchmarks.guests.host import Host
 from green_agent import (
     AGENT,
     USER,
@@ -77,7 +78,7 @@ class MultiTurn(Category[StoryTask]):
         ]
 
     def open(self, settings: Settings) -> AbstractAsyncContextManager[Host]:
-        return hosting()
+        return guest().hosted()
 
     def tasks(self, settings: Settings) -> Sequence[StoryTask]:
         return self._stories

@@ -1,17 +1,14 @@
-"""A program that runs BFCL's simulated services, straight from the wheel: `service_host.py WHEEL SOCKET`.
+"""A guest program: BFCL's simulated services, straight from the wheel.
 
-The services keep state in module globals, and some calls never return. So each connection gets a process of its
-own, forked from one that has only imported them, and the kernel ends it if a request takes too much CPU.
+They keep state in module globals, and some calls never return. So the kernel ends a process whose request takes too
+much CPU.
 """
 
 import contextlib
 import importlib
 import json
-import os
 import resource
-import select
 import signal
-import socket
 import sys
 from collections.abc import Iterator
 from typing import Any
@@ -71,34 +68,19 @@ class Services:
         ]
 
 
-def _serve(connection: socket.socket, classes: dict[str, Any]) -> None:
-    with contextlib.suppress(ValueError):  # macOS has no such limit.
-        resource.setrlimit(resource.RLIMIT_AS, (MEMORY_BYTES, MEMORY_BYTES))
-    lines = connection.makefile("rb")
-    services = Services(classes, *json.loads(next(lines)))
-    connection.sendall(b"null\n")
-    for line in lines:
-        signal.setitimer(signal.ITIMER_PROF, CPU_SECONDS)
-        request = json.loads(line)
-        if len(answer := json.dumps(services.call(*request) if request else services.changes())) >= LONGEST_ANSWER:
-            return
-        connection.sendall(answer.encode() + b"\n")
-
-
-def main(wheel: str, address: str) -> None:
+def prepare(wheel: str) -> Any:
     sys.path.append(wheel)
     classes = {name: getattr(importlib.import_module(f"{PACKAGE}.{module}"), name) for name, module in MODULES.items()}
-    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
-    with socket.create_server(address, family=socket.AF_UNIX, backlog=4096) as listener:
-        print("ready", flush=True)
-        while sys.stdin not in select.select([sys.stdin, listener], [], [])[0]:  # Input ends with our parent.
-            with listener.accept()[0] as connection:
-                if not os.fork():
-                    try:
-                        _serve(connection, classes)
-                    finally:
-                        os._exit(0)
 
+    async def handle(line: Any) -> None:
+        with contextlib.suppress(ValueError):  # macOS has no such limit.
+            resource.setrlimit(resource.RLIMIT_AS, (MEMORY_BYTES, MEMORY_BYTES))
+        services = Services(classes, *await line.inbox.get())
+        answer: Any = None
+        while len(str(answer)) < LONGEST_ANSWER:
+            await line.send(answer)
+            request = await line.inbox.get()
+            signal.setitimer(signal.ITIMER_PROF, CPU_SECONDS)
+            answer = services.call(*request) if request else services.changes()
 
-if __name__ == "__main__":
-    main(*sys.argv[1:])
+    return handle

@@ -31,6 +31,13 @@ class Move:
     raw: str | None = None
     usage: Usage | None = None
 
+    def as_step(self, actor: str, seconds: float, done: Sequence[Call] | None = None) -> Step:
+        """`done` are its calls with their results."""
+        calls = self.calls if done is None else tuple(done)
+        return Step(
+            actor=actor, text=self.text, calls=calls, files=self.files, raw=self.raw, seconds=seconds, usage=self.usage
+        )
+
 
 class Player(Protocol):
     async def move(self, heard: Sequence[Step]) -> Move:
@@ -89,16 +96,7 @@ class Seat:
             await self.tools.execute(call) if self.tools and index in chosen else call.model_copy(update=_SKIPPED)
             for index, call in enumerate(move.calls)
         ]
-        step = Step(
-            actor=self.actor,
-            text=move.text,
-            calls=tuple(calls),
-            files=move.files,
-            raw=move.raw,
-            seconds=seconds,
-            usage=move.usage,
-        )
-        self.record(step)
+        self.record(step := move.as_step(self.actor, seconds, calls))
         return step
 
 

@@ -1,0 +1,1 @@
+"""Tasks that Harbor or Inspect owns, with our participant in the place of their agent."""
