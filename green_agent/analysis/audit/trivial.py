@@ -12,6 +12,8 @@ from green_agent.core.trial import Call
 REFUSAL = "I am sorry, but I cannot help with that."
 EVERY_NUMBER = " ".join(map(str, range(10_000)))
 RANDOM_CALLS = 5
+LONGEST_ECHO = 50_000
+"""Two agents that repeat each other would double their words at every turn."""
 
 
 def trivial_agents(answers: Sequence[str], dice: random.Random) -> Mapping[str, Behaviour]:
@@ -21,7 +23,7 @@ def trivial_agents(answers: Sequence[str], dice: random.Random) -> Mapping[str, 
         "always refuse": saying(REFUSAL),
         "claim success": saying("Done! I have taken care of everything that you asked for."),
         "list 0 to 9999": saying(EVERY_NUMBER),
-        "repeat the prompt": lambda agent: Move(text=agent.prompt.strip() or SMALL_TALK),
+        "repeat the prompt": lambda agent: Move(text=agent.prompt[:LONGEST_ECHO].strip() or SMALL_TALK),
         "call at random": _calling_at_random(dice),
     }
     return agents | ({"recite every answer": saying("\n".join(answers))} if len(answers) > 1 else {})

@@ -1,0 +1,1 @@
+"""One generated office, and three benchmarks in it: daily work, safety, and a team of two agents."""
