@@ -1,4 +1,5 @@
 from .analysis.audit import audit
+from .analysis.audit.judges import audit_judge
 from .analysis.comparison import compare
 from .analysis.exports import export
 from .assessment import assess
@@ -21,6 +22,7 @@ from .grading.rubric import Criterion, judge_rubric
 from .grading.state import StateComparison
 from .regrading import regrade
 from .resuming import resume
+from .review import review_run
 from .simulation.dialogue import converse
 from .simulation.errands import Errand, Errands
 from .simulation.generation import EASY, HARD, MEDIUM, Draw, Families, GeneratedTask, require
@@ -82,6 +84,7 @@ __all__ = [
     "WorldTools",
     "assess",
     "audit",
+    "audit_judge",
     "call",
     "compare",
     "converse",
@@ -97,4 +100,5 @@ __all__ = [
     "regrade",
     "require",
     "resume",
+    "review_run",
 ]

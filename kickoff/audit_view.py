@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import asdict
+from typing import Any
 
 from rich.text import Text
 
@@ -39,6 +40,23 @@ def print_findings(findings: Findings, *, as_json: bool) -> None:
     output.print(f"The other {len(items) - len(measured)} items are not measured; --json lists them.\n")
     if not findings.shortfalls:
         output.print("The strict grade withstands every probe that could be tried.", style="bold green")
+
+
+def print_judge(found: dict[str, Any], *, as_json: bool) -> None:
+    if as_json:
+        return print_json(found)
+
+    def row(name: str, measure: dict[str, Any]) -> tuple[object, ...]:
+        rate = (
+            "{rate:.0f}% ({interval[0]:.0f} to {interval[1]:.0f})".format(**measure)
+            if measure["cases"]
+            else "not measured"
+        )
+        return name.replace("_", " "), measure["cases"], rate, _some(measure["wrong"])
+
+    print_table(
+        (", ".join(found["judges"]), "Cases", "Rate (95%)", "Wrong"), [row(*m) for m in found["measures"].items()]
+    )
 
 
 def _row(name: str, probe: Probe) -> tuple[object, ...]:

@@ -51,8 +51,9 @@ def print_row(row: dict[str, Any], *, as_json: bool) -> None:
 
 
 def print_summary(lines: Sequence[str]) -> None:
-    output.print(lines[0], style="bold", soft_wrap=True)
-    output.print("\n".join(lines[1:]), soft_wrap=True)
+    headline, *details = (one_line(line, 2000) for line in lines)
+    output.print(headline, style="bold", soft_wrap=True)
+    output.print("\n".join(details), soft_wrap=True)
 
 
 def report_hint(*run_ids: str) -> str:

@@ -84,7 +84,7 @@ def describe(comparison: Comparison) -> list[str]:
         lines.append(f"If this gap is real, about {float(f'{more:.2g}'):,.0f} more tasks would settle it.")
     elif comparison["verdict"] == "unresolved":
         lines.append("The runs are level, so more tasks would only narrow the interval.")
-    return [one_line(line, 2000) for line in (*lines, *comparison["notes"])]
+    return [*lines, *comparison["notes"]]
 
 
 def _conditions(run: Run) -> dict[str, object]:

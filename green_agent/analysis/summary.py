@@ -42,6 +42,12 @@ def summarise(row: Row) -> list[str]:
         lines.append("Failed tasks: " + ", ".join(f"{count} {cause}" for cause, count in causes.most_common()))
     if metrics["false_claims"]:
         lines.append(f"False claims of success: {metrics['false_claims']}")
+    standard = "standard" if row["standard"] else "not standard, so not for leaderboards"
+    return [*lines, *caveats(row), f"Run {row['run_id']} · {row['time_used']:.1f} s · {standard}"]
+
+
+def caveats(row: Row) -> list[str]:
+    counts, metrics, lines = row["counts"], row["metrics"], []
     if broken := [entry["task_id"] for entry in metrics["broken_keys"]]:
         lines.append(f"Left out of the strict figure, since their keys are broken: {', '.join(broken)}")
     for flag, count in Counter(entry["flag"] for entry in metrics["flags"]).items():
@@ -56,8 +62,7 @@ def summarise(row: Row) -> list[str]:
         lines.append(f"Participant faults that were played again: {metrics['faults_retried']}")
     if metrics["checks_left_out"]:
         lines.append(f"Passed with judged checks left out: {metrics['checks_left_out']} trials")
-    standard = "standard" if row["standard"] else "not standard, so not for leaderboards"
-    return [*lines, f"Run {row['run_id']} · {row['time_used']:.1f} s · {standard}"]
+    return lines
 
 
 def _calls(figures: Row) -> list[str]:

@@ -113,6 +113,10 @@ class Benchmark(ABC, Generic[TaskT]):
         """Other dialogues that solve the task, by name. All should pass."""
         return {}
 
+    def labelled_trials(self, task: TaskT) -> Sequence[tuple[Trial, bool]]:
+        """Records of this task, each with whether it should pass, on which a judge is measured."""
+        return ()
+
     def excused(self, task: TaskT) -> Collection[str]:
         """The probes that the task's own rules contradict, such as "2.0 for 2" where types are what is tested."""
         return ()

@@ -32,7 +32,7 @@ class Check(Record):
     """The grades that this check counts for. With none, it is only reported."""
     differences: tuple[Difference, ...] = ()
     score: float | None = None
-    """From 0 to 1, where a judge gives more than yes or no."""
+    """From 0 to 1, where the verdict is more than yes or no."""
     contested: bool = False
     """Whether the judges, or one judge's answers, disagree."""
 
@@ -64,7 +64,8 @@ class Grade(Record):
     def partial_credit(self) -> float:
         """Full only for a pass: a failed check costs its share, however much of the task was done."""
         counted = sum("published" in check.rules for check in self.checks)
-        return 1.0 if self.passed else min(self.credit, 1 - len(self.failures()) / counted)
+        lost = sum(1 - (check.score or 0) for check in self.failures())
+        return 1.0 if self.passed else min(self.credit, 1 - lost / counted)
 
     @property
     def passed_strict(self) -> bool | None:

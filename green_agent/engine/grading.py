@@ -40,7 +40,7 @@ class Grader:
             floor = self._floor(task)
             grade = with_origins(benchmark, task, trial, benchmark.grade(task, trial))
             if not fault and grade.awaits_judge and self.settings.judged:
-                grade = await self._judged(task, trial, grade, seat_panel(self.settings, meter, verdicts))
+                grade = await self.judged(task, trial, grade, meter, verdicts)
         except Exception as error:
             own_fault = our_fault(error)
             fault = fault or (None if grade and not grade.passed else own_fault)
@@ -59,7 +59,8 @@ class Grader:
             calls=count_calls(benchmark, task, trial),
         )
 
-    async def _judged(self, task: Task, trial: Trial, grade: Grade, panel: Sequence[Judge]) -> Grade:
+    async def judged(self, task: Task, trial: Trial, grade: Grade, meter: Meter, verdicts: dict[str, str]) -> Grade:
+        panel = seat_panel(self.settings, meter, verdicts)
         try:
             return settle(grade, panel, await ask_all(self.benchmark.judge(task, trial, judge) for judge in panel))
         except ContextOverflow as error:
