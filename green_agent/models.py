@@ -127,7 +127,7 @@ class LanguageModel:
                     timeout=CALL_TIMEOUT,
                     max_retries=0,
                     drop_params=True,
-                    **self.options,
+                    **{"no-log": True, **self.options},
                 )
             except litellm.ContextWindowExceededError:
                 size = sum(len(message.get("content") or "") for message in messages)

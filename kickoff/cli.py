@@ -1,5 +1,6 @@
 """The `green-agent` command."""
 
+import gc
 import importlib
 import logging
 import os
@@ -9,7 +10,6 @@ import sys
 import typer
 
 from green_agent import BadRequest, GreenAgentError
-from green_agent.environment import load_dotenv
 from kickoff import commands
 
 app = typer.Typer(
@@ -19,11 +19,20 @@ for module in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):
     app.add_typer(importlib.import_module(module.name).app)
 
 
+@app.callback()
+def prepare() -> None:
+    from green_agent.environment import load_dotenv
+
+    load_dotenv()
+
+
 def main() -> None:
+    gc.set_threshold(10_000, 3, 200)  # Trials make few cycles, and imports none that can be freed.
+    sys.setswitchinterval(0.001)  # While a thread loads data, the event loop waits this long at every step.
     os.environ.setdefault("OTEL_INSTRUMENTATION_A2A_SDK_ENABLED", "false")  # A third of the SDK's CPU.
+    sys.modules["httpx._main"] = None  # type: ignore[assignment]  # Its own command line, which it can do without.
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     try:
-        load_dotenv()
         app()
     except GreenAgentError as error:
         print(f"Error: {error}", file=sys.stderr)

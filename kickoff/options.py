@@ -1,12 +1,14 @@
 """The options that commands share. Those for settings are taken from the settings model itself."""
 
 import inspect
+import sys
 from collections.abc import Callable
 from typing import Annotated, Any, TypeVar
 
 import typer
 
-from green_agent import BadRequest, Settings
+import green_agent
+from green_agent import BadRequest
 
 CommandT = TypeVar("CommandT", bound=Callable[..., Any])
 
@@ -30,7 +32,8 @@ def with_settings(command: CommandT) -> CommandT:
     """Replace a command's `**settings` with options. They stay text: the model alone reads and checks values."""
     signature = inspect.signature(command)
     parameters = [p for p in signature.parameters.values() if p.kind is not p.VAR_KEYWORD]
-    for name, field in Settings.model_fields.items():
+    invoked = command.__name__ in sys.argv  # Any other command's help can do without importing pydantic.
+    for name, field in green_agent.Settings.model_fields.items() if invoked else ():
         if name not in signature.parameters:
             shown = False if field.default is None else str(field.default)
             option = typer.Option(

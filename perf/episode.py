@@ -22,8 +22,8 @@ import httpx
 import psutil
 
 from benchmarks.tau.data import TAU2
-from tests.support.product import assess_over_a2a, free_port
-from tests.support.scripted import ScriptedAgent, ScriptedModel, act, own_turns
+from tests.support.product import assess_over_a2a, finish, free_port, start
+from tests.support.scripted import ScriptedAgent, ScriptedModel, act, own_turns, tool_calls
 
 FEW, MANY, BATCH = 5, 45, 20
 DELAY = 0.2
@@ -74,7 +74,7 @@ async def measure(command, folder, replies, repeats):
         return await asyncio.sleep(delay, replies[len(heard) - 1])
 
     async def user_script(request):
-        return await asyncio.sleep(delay, "Yes, please." if own_turns(request) < 4 else "Thanks. ###STOP###")
+        return await asyncio.sleep(delay, user_reply(request))
 
     async with ScriptedAgent(agent_script) as agent, ScriptedModel(user_script) as model:
         environment = {
@@ -103,10 +103,43 @@ async def measure(command, folder, replies, repeats):
             return statistics.median(marginal), batch, start_up, process.memory_info().rss
 
 
+async def measure_inspect(program, folder, replies):
+    """Inspect has no server, and calls the agent as a model. Its batch includes its start-up."""
+    delay = 0
+
+    async def script(request):
+        if request["model"] == "user":
+            return await asyncio.sleep(delay, user_reply(request))
+        action = json.loads(replies[sum(m["role"] == "assistant" for m in request["messages"][2:])])
+        reply = "Could you confirm that?" if action["name"] == "respond" else tool_calls(tuple(action.values()))
+        return await asyncio.sleep(delay, reply)
+
+    async def episodes(count, concurrency):
+        user = {"model": "openai/user", "model_args": {"responses_api": False}}
+        command = "eval", "inspect_evals/tau2_retail", "--display=none", f"--log-dir={folder}/logs", f"--limit={count}"
+        command += "--model=openai/agent", "-Mresponses_api=false", f"--model-role=user={json.dumps(user)}"
+        command += f"--max-connections={concurrency}", f"-Ttasks_file_override={folder}/tau2/{RETAIL}/tasks.json"
+        cpu, wall, asked = sum(os.times()[2:4]), time.perf_counter(), len(model.requests)
+        done = await finish(await start(*command, command=program, env=model.environment), 3600)
+        assert len(model.requests) - asked == CALLS * count, (len(model.requests) - asked, done.stderr)
+        return sum(os.times()[2:4]) - cpu, time.perf_counter() - wall
+
+    async with ScriptedModel(script) as model:
+        await episodes(1, 1)
+        cpu = ((await episodes(FEW, 1))[0] - (await episodes(1, 1))[0]) / (FEW - 1)
+        delay = DELAY
+        return cpu, (await episodes(BATCH, BATCH))[1]
+
+
+def user_reply(request):
+    return "Yes, please." if own_turns(request) < 4 else "Thanks. ###STOP###"
+
+
 async def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--green", action="append", metavar="NAME=COMMAND", help="The command takes {port}.")
     parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--inspect", metavar="PROGRAM", help="Inspect's command, installed with inspect-evals.")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         replies = prepare_data(Path(scratch) / "tau2")
@@ -117,6 +150,9 @@ async def main():
                 f"{name}: {1000 * cpu:.1f} ms of CPU an episode; {BATCH} episodes in {batch:.2f} s "
                 f"({batch / (CALLS * DELAY):.2f} times the ideal); card after {start_up:.2f} s; {memory / 2**20:.0f} MB"
             )
+        if options.inspect:
+            cpu, batch = await measure_inspect(options.inspect, Path(scratch), replies)
+            print(f"Inspect: {1000 * cpu:.0f} ms of CPU an episode; {BATCH} episodes in {batch:.0f} s")
 
 
 if __name__ == "__main__":

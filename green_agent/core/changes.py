@@ -9,11 +9,12 @@ Changes = dict[Path, Any]
 """The new JSON value of each field that changed. A list counts as one field."""
 
 ABSENT: Any = type("Absent", (), {"__repr__": lambda self: "(absent)"})()
+_ENCODER = json.JSONEncoder(sort_keys=True, default=repr)
 
 
 def spelling(value: Any) -> str:
     """Equal for two values exactly when their JSON is: 2 differs from 2.0, and the order of keys is free."""
-    return json.dumps(value, sort_keys=True, default=repr)
+    return _ENCODER.encode(value)
 
 
 def field_changes(before: Any, after: Any, path: Path = ()) -> Changes:

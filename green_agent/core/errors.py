@@ -1,6 +1,9 @@
 """Every error says whose fault it is. The type is chosen once, where the failure is first seen."""
 
-from pydantic import ValidationError
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pydantic import ValidationError
 
 
 class GreenAgentError(Exception):
@@ -51,7 +54,7 @@ class ModelDenied(EvaluatorFault):
     """A provider knows neither the key nor the model, so no call will ever succeed."""
 
 
-def describe(error: ValidationError) -> str:
+def describe(error: "ValidationError") -> str:
     """All of pydantic's complaints on one line, without the values, which may be secret."""
     complaints = []
     for problem in error.errors():

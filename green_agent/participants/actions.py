@@ -23,8 +23,8 @@ _DECODER = json.JSONDecoder()
 def read_move(parts: Sequence[str]) -> Move:
     """Actions are JSON: bare, fenced, in `<json>` tags or amid reasoning. Everything else is speech."""
     whole = "\n".join(parts)
-    calls = _actions("".join(parts), whole_only=True) if len(parts) > 1 else []
-    if not calls:
+    calls = _actions("".join(parts), whole_only=len(parts) > 1)
+    if not calls and len(parts) > 1:
         # Some agents send one action twice, as text and as data.
         by_spelling = {spelling([c.model_dump() for c in found]): found for found in map(_actions, parts[:MAX_CALLS])}
         calls = [call for found in by_spelling.values() for call in found]

@@ -5,8 +5,6 @@ from collections.abc import AsyncIterator, Collection
 from typing import Any
 
 import aiohttp
-import httpx
-from httpx_aiohttp import AiohttpTransport
 
 from green_agent.core.errors import ParticipantFault, one_line
 from green_agent.participants import addresses
@@ -62,13 +60,6 @@ def open_session(hosts: Collection[str] = (), tokens: addresses.Tokens | None = 
         response_class=_Response,
         middlewares=[each_hop],
     )
-
-
-def open_client(hosts: Collection[str] = ()) -> httpx.AsyncClient:
-    """The same rules for code that needs httpx, as the A2A SDK does."""
-    # aiohttp verifies certificates with its own context. httpx's would go unused and takes 20 ms to build.
-    transport = AiohttpTransport(client=lambda: open_session(hosts), verify=False)
-    return httpx.AsyncClient(transport=transport, timeout=httpx.Timeout(None, connect=CONNECT_SECONDS))
 
 
 def never_connected(error: Exception) -> bool:

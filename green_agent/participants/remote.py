@@ -7,15 +7,19 @@ from green_agent.core.trial import Step
 from green_agent.participants.actions import read_move
 from green_agent.participants.conversation import Conversation
 from green_agent.participants.prompt import Dialect, attachments, render
+from green_agent.participants.turnstile import Turnstile
 
 
 class RemoteParticipant:
     """Until it has tools it gets plain text, and all that it says is speech."""
 
-    def __init__(self, conversation: Conversation, assignment: Assignment, dialect: Dialect) -> None:
+    def __init__(
+        self, conversation: Conversation, assignment: Assignment, dialect: Dialect, turnstile: Turnstile
+    ) -> None:
         self._conversation = conversation
         self._assignment = assignment
         self._dialect = dialect
+        self._turnstile = turnstile
         self._announced = assignment.tools.schemas if assignment.tools else ()
         self._knows_format = bool(self._announced)
         self._first = True
@@ -25,6 +29,7 @@ class RemoteParticipant:
     async def move(self, heard: Sequence[Step]) -> Move:
         async with self._conversation.turn():
             reply = await self._conversation.send(self._message(heard), attachments(heard))
+        await self._turnstile.wait()
         move = read_move(reply.parts) if self._knows_format else Move(text="\n".join(reply.parts))
         return Move(move.text, move.calls, reply.files, move.raw, reply.usage)
 

@@ -18,6 +18,7 @@ from green_agent.participants.http import open_session
 from green_agent.participants.over_mcp import McpParticipant
 from green_agent.participants.prompt import Dialect
 from green_agent.participants.remote import RemoteParticipant
+from green_agent.participants.turnstile import Turnstile
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Roster:
     settings: Settings
     dialect: Dialect
     tool_server: ToolServer | None
+    turnstile: Turnstile = field(default_factory=Turnstile)
 
     @property
     def entrants(self) -> dict[str, Entrant]:
@@ -34,6 +36,7 @@ class Roster:
 
     @contextlib.asynccontextmanager
     async def sitting(self) -> AsyncIterator["Sitting"]:
+        await self.turnstile.wait()
         async with contextlib.AsyncExitStack() as clean_up:
             yield Sitting(self, clean_up)
 
@@ -59,7 +62,7 @@ class Sitting:
             participant = McpParticipant(conversation, assignment, roster.tool_server.base_url)
             roster.tool_server.offer(participant, self._clean_up)
             return participant
-        return RemoteParticipant(conversation, assignment, roster.dialect)
+        return RemoteParticipant(conversation, assignment, roster.dialect, roster.turnstile)
 
 
 @contextlib.asynccontextmanager

@@ -1,6 +1,7 @@
 """A2A 0.3 and 1.0 as plain JSON. The SDK's protobuf types would turn every integer into a float."""
 
 import base64
+import itertools
 import json
 import uuid
 from collections.abc import Sequence
@@ -15,6 +16,7 @@ from green_agent.core.errors import ParticipantFault, describe, one_line
 from green_agent.core.trial import File
 
 MAX_VALUES = 500_000
+_REQUEST_IDS = itertools.count(1)
 V1_METHODS = {
     "message/send": "SendMessage",
     "message/stream": "SendStreamingMessage",
@@ -30,7 +32,7 @@ class Request:
 
 
 def request(method: str, params: dict[str, Any], *, v1: bool) -> Request:
-    body = {"jsonrpc": "2.0", "id": uuid.uuid4().hex, "method": V1_METHODS[method] if v1 else method}
+    body = {"jsonrpc": "2.0", "id": next(_REQUEST_IDS), "method": V1_METHODS[method] if v1 else method}
     headers = {"Content-Type": "application/json", **({"A2A-Version": "1.0"} if v1 else {})}
     return Request(to_json({**body, "params": params}), headers)
 

@@ -5,10 +5,8 @@ import logging
 from collections.abc import Coroutine, Mapping, Sequence
 from typing import Any
 
-import httpx
-
-from green_agent.participants.addresses import require_allowed
-from green_agent.participants.http import open_client
+from green_agent.participants.addresses import parse_url, require_allowed
+from green_agent.participants.http import open_session
 
 logger = logging.getLogger(__name__)
 
@@ -19,7 +17,7 @@ CALL_SECONDS = 10
 class Courier:
     def __init__(self, hosts: Sequence[str]) -> None:
         self._hosts = hosts
-        self._client = open_client(hosts)
+        self._client = open_session(hosts)
         self._errands: set[asyncio.Task[Any]] = set()
 
     def check(self, url: str) -> None:
@@ -38,20 +36,20 @@ class Courier:
         for pause in (0, *PAUSES) if retry else (0,):
             await asyncio.sleep(pause)
             try:
-                call = self._client.stream(method, url, json=body, headers=headers)
+                call = self._client.request(method, url.strip(), json=body, headers=headers, allow_redirects=False)
                 async with asyncio.timeout(CALL_SECONDS), call as response:
-                    if response.is_success:
+                    if response.status < 300:
                         return
             except Exception as error:  # Whatever it is, it must not touch the run.
                 cause = type(error).__name__
             else:
-                cause = f"HTTP {response.status_code}"
-                if response.status_code < 500 and response.status_code not in (408, 429):
+                cause = f"HTTP {response.status}"
+                if response.status < 500 and response.status not in (408, 429):
                     break
-        logger.warning("Gave up calling %s back: %s", httpx.URL(url).host, cause)
+        logger.warning("Gave up calling %s back: %s", parse_url(url).host, cause)
 
     async def aclose(self) -> None:
         for errand in self._errands:
             errand.cancel()
         await asyncio.gather(*self._errands, return_exceptions=True)
-        await self._client.aclose()
+        await self._client.close()

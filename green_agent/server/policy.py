@@ -5,10 +5,12 @@ import socket
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from green_agent.core.errors import BadRequest
-from green_agent.core.settings import Settings
+
+if TYPE_CHECKING:
+    from green_agent.core.settings import Settings
 
 MOST_RUNS = 16
 MOST_TRIALS = 100_000
@@ -39,7 +41,7 @@ class Policy:
                 "Set GREEN_AGENT_TOKEN, or pass --no-auth if the network is closed to strangers."
             )
 
-    def budgeted(self, config: Mapping[str, Any], settings: Settings) -> dict[str, Any]:
+    def budgeted(self, config: Mapping[str, Any], settings: "Settings") -> dict[str, Any]:
         """The config with the operator's budgets, where it has none of its own."""
         limits = {"cost_budget": self.cost_budget, "token_budget": self.token_budget}
         for name, limit in limits.items():
@@ -47,7 +49,7 @@ class Policy:
                 raise BadRequest(f"This server allows a {name} of at most {limit:,}.")
         return {**config, **{name: getattr(settings, name) or limit for name, limit in limits.items()}}
 
-    def check_models(self, settings: Settings) -> None:
+    def check_models(self, settings: "Settings") -> None:
         for model in settings.models:
             if self.models and not any(fnmatchcase(model, pattern) for pattern in self.models):
                 raise BadRequest(f"This server does not allow the model {model}. It allows: {', '.join(self.models)}.")

@@ -2,8 +2,6 @@ from typing import Annotated, Any
 
 import typer
 
-from green_agent.deployment import Deployment
-from green_agent.environment import Environment
 from green_agent.server.policy import MOST_RUNS, MOST_TRIALS, Policy
 from kickoff.options import CardUrl, Host, Offered, Port, Temporal
 from kickoff.running import serve_app
@@ -42,6 +40,9 @@ def serve(
     max_runs: Annotated[int, _access(min=1, help="Runs at once.")] = MOST_RUNS,
 ) -> None:
     """Serve the green agent."""
+    from green_agent.deployment import Deployment
+    from green_agent.environment import Environment
+
     token = Environment().token
     policy = Policy(
         token=token.get_secret_value().strip() if token else None,

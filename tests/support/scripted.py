@@ -77,7 +77,7 @@ class ScriptedAgent(Server):
             heard.pop()
             return reply
         if isinstance(reply, str):
-            ids = {"messageId": body["id"], "contextId": context_id}
+            ids = {"messageId": str(body["id"]), "contextId": context_id}
             reply = {"kind": "message", **ids, "role": "agent", "parts": [{"kind": "text", "text": reply}]}
             if v1:
                 reply = {"message": {**ids, "role": "ROLE_AGENT", "parts": [{"text": reply["parts"][0]["text"]}]}}
