@@ -31,6 +31,7 @@ def main() -> None:
     sys.setswitchinterval(0.001)  # While a thread loads data, the event loop waits this long at every step.
     os.environ.setdefault("OTEL_INSTRUMENTATION_A2A_SDK_ENABLED", "false")  # A third of the SDK's CPU.
     sys.modules["httpx._main"] = None  # type: ignore[assignment]  # Its own command line, which it can do without.
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     try:
         app()

@@ -104,7 +104,8 @@ async def card_under_load():
                 while not (await asyncio.wait([work], timeout=0.02))[0]:
                     waits.append((await client.get(url + ".well-known/agent.json")).elapsed.total_seconds() * 1000)
             await work
-            yield f"the card, while {name}: median {statistics.median(waits):.0f} ms, worst {max(waits):.0f} ms"
+            slow = f"{sum(wait > 100 for wait in waits)} of {len(waits)} over 100 ms"
+            yield f"the card, while {name}: median {statistics.median(waits):.0f} ms, worst {max(waits):.0f} ms, {slow}"
 
 
 @measurement

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from benchmarks.questions.matching import FORMATS, options_of
+from benchmarks.questions.matching import FORMATS, options_of, words
 from benchmarks.questions.numbers import read_key
 from benchmarks.questions.table import COLUMNS, Row, Table
 from green_agent import BadRequest, Criterion, Task
@@ -26,7 +26,7 @@ _SYNONYMS = {
 }
 _PLAIN_NUMBER = re.compile(r"[-\u2212]?(0|[1-9][\d,.]*)([.,]\d+)?")
 _SCALE = re.compile(r"(.*?)\s*\[(\d{1,3})/(\d{1,3})\]", re.DOTALL)
-_NO_TAG = re.compile("answer|solution|explan|reason|note|comment|source")
+_NO_TAG = re.compile("answer|solution|explan|reason|note|remark|comment|source")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,17 +56,25 @@ def read_questions(table: Table) -> list[Question]:
     return questions
 
 
-def _tag_columns(rows: list[tuple[int, Row]]) -> list[str]:
-    """Tags are published in the result row, so a column of free text or of solutions is none."""
-    values = defaultdict(set)
+def _tag_columns(rows: list[tuple[int, Row]]) -> dict[str, dict[str, str]]:
+    """Each with the first spelling of each of its values, so that `Hard` and `hard` are one group.
+
+    Tags are published in the result row, so a column of free text or of solutions is none.
+    """
+    values: dict[str, dict[str, None]] = defaultdict(dict)
     for _, row in rows:
         for name in row.keys() - COLUMNS:
-            values[name].add(str(row[name]))
-    short = [name for name, seen in values.items() if len(seen) <= MOST_GROUPS and max(map(len, seen)) <= LONGEST_TAG]
-    return sorted(name for name in short if not _NO_TAG.search(name))
+            values[name][str(row[name])] = None
+    return {
+        name: {
+            value: next(first for first in seen if (words(first) or first) == (words(value) or value)) for value in seen
+        }
+        for name, seen in sorted(values.items())
+        if len(seen) <= MOST_GROUPS and max(map(len, seen)) <= LONGEST_TAG and not _NO_TAG.search(name)
+    }
 
 
-def _question(row: Row, number: int, tag_columns: list[str], table: Table) -> Question:
+def _question(row: Row, number: int, tag_columns: Mapping[str, Mapping[str, str]], table: Table) -> Question:
     text, answer = row.get("question"), row.get("answer", "")
     if not isinstance(text, str):
         raise ValueError("there is no question")
@@ -79,8 +87,15 @@ def _question(row: Row, number: int, tag_columns: list[str], table: Table) -> Qu
         answer = read_key(answer, decimal_commas=table.delimiter == ";")
     elif match == "choice":
         answer = _letter(answer, text)
-    tags = {name: str(row[name]) for name in tag_columns if name in row} | _tags(row.get("tags"))
-    question = Question(id=str(row.get("id", number)), tags=tags, text=text, answer=answer, match=match)
+    tags = {name: spellings[str(row[name])] for name, spellings in tag_columns.items() if name in row}
+    tags |= _tags(row.get("tags"))
+    question = Question(
+        id=re.sub(r"^(\d+)\.0$", r"\1", str(row["id"])) if "id" in row else str(number),
+        tags=tags,
+        text=text,
+        answer=answer,
+        match=match,
+    )
     return _with_extras(question, row, table.path.parent) if row.keys() & _EXTRAS or match not in FORMATS else question
 
 

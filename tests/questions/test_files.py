@@ -17,7 +17,7 @@ RECORDS = [
 SAVED = {
     "mark.csv": "\ufeff" + CLEAN.replace("\n", "\r\n"),
     "semicolons.csv": "sep=;\nQuestion; ANSWER ;Level;\nCapital of Peru?;Lima;easy;\n;;;\n"
-    "Bond, James: his number?;007;easy;\nHalf of 5?;2,5;hard;\n",
+    "Bond, James: his number?;007;Easy.;\nHalf of 5?;2,5;hard;\n",
     "title.csv": "One question, and two more,\n\n" + CLEAN.replace("easy\n", "easy\n\n") + ",,\n",
     "tabs.tsv": "question\tanswer\tlevel\n" + "\n".join("\t".join(map(str, record)) for record in RECORDS),
     "lines.jsonl": "\n\n".join(json.dumps({"Question": q, "answer": a, "level": level}) for q, a, level in RECORDS),
