@@ -17,6 +17,7 @@ from .core.trial import AGENT, UNUSABLE_ACTION, USER, Call, File, Step, Trial
 from .data import DataSet, Pin, Wheel, read_pins
 from .grading.calls import pair_calls
 from .grading.ending import ending_check
+from .grading.exhibits import text_of
 from .grading.pairwise import COMPARISON, judge_comparison
 from .grading.rubric import Criterion, judge_rubric
 from .grading.state import StateComparison
@@ -101,4 +102,5 @@ __all__ = [
     "require",
     "resume",
     "review_run",
+    "text_of",
 ]

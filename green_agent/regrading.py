@@ -49,6 +49,8 @@ async def regrade_run(run_id: str, changes: Mapping[str, Any], listener: Listene
         if source.status == "running":
             raise BadRequest(f"Run {run_id} is still running.")
         stored = await store.outcomes(run_id)
+        if len(stored) < source.planned_trials:
+            raise BadRequest(f"Run {run_id} is unfinished. `green-agent resume {run_id}` plays the rest first.")
         played_ids = {task_id for task_id, _ in stored}
         plan = await asyncio.to_thread(_plan_for, with_changes(source, changes, CHANGEABLE), played_ids)
         if not plan.settings.judge_llm and any(changes.get(name) for name in JUDGING):
@@ -80,7 +82,7 @@ def _plan_for(source: Run, played_ids: Set[str]) -> Plan:
     if gone := played_ids - set(ids):
         listed = one_line(", ".join(sorted(gone)), 200)
         raise BadRequest(f"Run {source.run_id} played tasks that its settings no longer select: {listed}.")
-    if source.status != "completed" or len(ids) == len(played_ids):
+    if len(ids) == len(played_ids):
         return plan
     tasks = [task for task in plan.tasks if task.id in played_ids]
     selection = {"task_ids": tuple(task.id for task in tasks), "shard_index": 0, "num_shards": 1}

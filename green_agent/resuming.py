@@ -8,9 +8,9 @@ from typing import Any
 from green_agent.analysis.row import Row, result_row
 from green_agent.assessment import Listener, announce, conclude, playing
 from green_agent.core.errors import BadRequest
-from green_agent.core.run import Entrant, Run
+from green_agent.core.run import Run
 from green_agent.deployment import Deployment
-from green_agent.engine.agents import by_role, hosting_bundled, storable
+from green_agent.engine.agents import by_role, hosting_bundled, require_same_entrants, storable
 from green_agent.engine.backlog import read_backlog
 from green_agent.engine.plan import stored_plan, with_changes
 from green_agent.engine.runner import Runner
@@ -58,7 +58,7 @@ async def resume_run(
             agents = _agents_of(run, by_role(agents, plan.benchmark.roles))
             urls = await stack.enter_async_context(hosting_bundled(agents))
             roster = await stack.enter_async_context(reach(urls, run.settings, deployment))
-            _require_same_entrants(run, roster.entrants)
+            require_same_entrants(run, roster.entrants)
             if not deployment.temporal:
                 await check_models(run.settings)
             run = run.model_copy(update={"agents": storable(agents)})
@@ -75,13 +75,3 @@ def _agents_of(run: Run, given: Mapping[str, str]) -> dict[str, str]:
                 f"The URL of {entrant.name} was not stored, since it may hold a secret. Give it as --agent {role}=URL."
             )
     return agents
-
-
-def _require_same_entrants(run: Run, entrants: Mapping[str, Entrant]) -> None:
-    """Otherwise one row would mix the scores of two agents."""
-    for role, then in run.participants.items():
-        now = entrants[role]
-        if (now.name, now.version) != (then.name, then.version):
-            raise BadRequest(
-                f"Run {run.run_id} assessed {then.name} {then.version}, but {now.url} is {now.name} {now.version}."
-            )

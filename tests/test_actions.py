@@ -70,3 +70,8 @@ def test_a_list_is_one_message_with_speech_and_calls():
 def test_a_flood_of_calls_is_unusable():
     move = read_move([json.dumps([{"name": "a"}] * 257)])
     assert (move.text, move.calls) == (None, ())
+
+
+def test_actions_that_follow_each_other_are_a_list_and_a_draft_is_not_among_them():
+    draft, first, second = (f'<json>{{"name": "{name}", "kwargs": {{}}}}</json>' for name in "xab")
+    assert [call.name for call in read_move([f"{draft} No, rather:\n{first}\n{second}"]).calls] == ["a", "b"]

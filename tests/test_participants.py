@@ -8,7 +8,7 @@ from aiohttp import web
 
 from green_agent import BadRequest, RunFailed, assess
 from green_agent.engine.store import Store
-from tests.support.scripted import act
+from tests.support.scripted import ScriptedAgent, act
 from tests.support.travellers import oracle
 
 SOLVE = oracle()
@@ -33,6 +33,7 @@ SHAPES = {
     "data part": lambda reply: {"kind": "message", "parts": [{"kind": "data", "data": json.loads(reply)}]},
     "artifact": lambda reply: task("completed", status="Done.", artifact=reply),
     "text and data": lambda reply: {"parts": [text(reply), {"kind": "data", "data": json.loads(reply)}]},
+    "a draft, then the action": lambda reply: {"parts": [text(f"Not {act('undo')} yet."), text(reply)]},
     "split text": lambda reply: {"parts": [text(reply[:15]), text(reply[15:])]},
     "input required, in an artifact": lambda reply: task("input-required", status="Waiting.", artifact=reply),
     "status": lambda reply: task("completed", status=reply),
@@ -189,7 +190,7 @@ async def test_a_participant_that_is_briefly_down_is_waited_for(agent, model):
 
 async def test_when_the_participant_is_gone_trials_never_begun_are_not_zeros(agent):
     async def script(heard):
-        if len(participant.contexts) == 3:
+        if len(participant.contexts) == 3 and len(heard) == 2:
             stopping.append(asyncio.create_task(participant.stop()))
             await asyncio.sleep(60)
         return SOLVE(heard)
@@ -200,3 +201,22 @@ async def test_when_the_participant_is_gone_trials_never_begun_are_not_zeros(age
     async with Store.open() as store:
         results = await store.results((await store.runs())[0].run.run_id)
     assert [result.outcome for result in results] == ["passed", "passed", "participant_fault"]
+
+
+@pytest.mark.parametrize("trouble", ["reset", 401, 404, 502])
+async def test_a_participant_that_dies_behind_a_proxy_gets_no_zeros_for_what_it_never_saw(stack, trouble):
+    class BehindAProxy(ScriptedAgent):
+        async def get_card(self, request):
+            return web.Response(status=502) if self.contexts and trouble != 401 else await super().get_card(request)
+
+        async def post(self, request):
+            if len(self.requests) < 10:
+                return await super().post(request)
+            self.request = request
+            return drop(self) if trouble == "reset" else web.Response(status=trouble)
+
+    participant = await stack.enter_async_context(BehindAProxy(SOLVE))
+    with pytest.raises(RunFailed, match="participant is gone"):
+        await assess("travel", participant.url, concurrency=3, turn_timeout=0.5)
+    async with Store.open() as store:
+        assert (await store.runs())[0].trials == len(participant.contexts)

@@ -62,6 +62,8 @@ def _as_source(function: Json, language: str) -> Json:
         kind = schema["type"] + (f" of {schema['items']['type']}" if "items" in schema else "")
         entries = f" Its entries: {json.dumps(schema['properties'])}" if "properties" in schema else ""
         note = f" Send it as a string of {language} source code; its type is {kind}.{entries}"
+        if schema["type"] in ("String", "any"):  # The checker would keep a literal's quotation marks.
+            note = f" Its type is {kind}. Send the plain value, or a variable's name, with no quotation marks inside."
         kept = {key: value for key, value in schema.items() if key not in ("items", "properties")}
         return kept | {"type": "string", "description": schema["description"] + note}
 

@@ -184,8 +184,12 @@ def _turn_check(story: Story, turn: int, calls: Sequence[Sequence[Call]], shown:
 def _restraint(story: Story, turn: int, calls: Sequence[Call], turns: Any) -> Check:
     """Looking around is free. Changing something is not, nor is the call that has to wait for the next turn."""
     changed = turns[turn]["actual"] != (turns[turn - 1]["actual"] if turn else [])
-    awaited = [call.name for key in story.key[turn + 1 : turn + 2] for call in key[-1:]]
-    early = [call.name for call in calls if call.name in awaited]
+    early = [
+        call.name
+        for awaited in (key[-1] for key in story.key[turn + 1 : turn + 2] if key)
+        for call in calls
+        if call.name == awaited.name and (call.arguments == awaited.arguments or not story.functions[call.name].reads)
+    ]
     evidence = f"it called {early[0]}" if early else "it changed the state" if changed else "it changed nothing"
     passed = not (changed or early)
     return Check(

@@ -10,6 +10,7 @@ from benchmarks.bfcl.category import Category, tool_schema
 from benchmarks.bfcl.matching import OPTIONAL, Mismatch, Wanted, strictly_equal
 from green_agent import (
     AGENT,
+    UNUSABLE_ACTION,
     USER,
     Call,
     CallKey,
@@ -22,6 +23,7 @@ from green_agent import (
     Task,
     ToolSchema,
     Trial,
+    ending_check,
     one_line,
     pair_calls,
 )
@@ -113,13 +115,15 @@ class SingleTurn(Category[Question]):
         # Over MCP, the calls of one reply arrive one by one.
         while session.settings.tool_delivery == "mcp" and step.calls and len(session.steps) <= MOST_CALLS:
             step = await agent.turn([step])
-        return "answered"
+        return "answered" if step.calls or step.text is not None else UNUSABLE_ACTION
 
     def grade(self, task: Question, trial: Trial) -> Grade:
         problem, calls = problem_of(task), list(trial.calls())
         mismatch = self.mismatch(problem, calls)
         evidence = one_line(f"{mismatch.kind} {mismatch.detail}", 1000) if mismatch else "as the key has it"
         published = Check(name="calls", passed=not mismatch, evidence=evidence, rules=("published",))
+        if trial.ending == UNUSABLE_ACTION:
+            return Grade(checks=(ending_check(trial),), key_defect=problem.defect)
         if not problem.wanted:
             right = not mismatch and all(call.name in problem.offered for call in calls)
             return Grade(checks=(published, Check(name="functions on offer", passed=right, rules=("strict",))))

@@ -3,11 +3,10 @@
 import asyncio
 import hashlib
 from collections.abc import Mapping, Sequence
-from mimetypes import guess_type
 from pathlib import Path
 
 from benchmarks.questions.matching import FORMATS, PASSING_F1, Attempt, words
-from benchmarks.questions.rows import COMPARE, Question, read_questions
+from benchmarks.questions.rows import COMPARE, Question, read_file, read_questions
 from benchmarks.questions.table import Table
 from green_agent import (
     AGENT,
@@ -104,10 +103,7 @@ def _reply(trial: Trial) -> Step:
 
 
 def _read(paths: Sequence[Path]) -> tuple[File, ...]:
-    return tuple(
-        File(name=path.name, media_type=guess_type(path)[0] or "application/octet-stream", content=path.read_bytes())
-        for path in paths
-    )
+    return tuple(map(read_file, paths))
 
 
 def _digest(questions: Sequence[Question]) -> str:

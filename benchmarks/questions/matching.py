@@ -22,19 +22,25 @@ FORMATS = {
 PASSING_F1 = 0.8
 LONGEST_READ = 20_000
 
-_MARKED = re.compile(
-    r"(?im)(?:^|(?<=[.!?] ))[ \t>#*_`]{0,9}(?:final )?answer[*_` ]{0,9}[:\uff1a][*_`\s]{0,9}([^<\n].*)"
+_MARKER = r"(?m)(?:^|(?<=[.!?] ))[ \t>#*_`]{{0,9}}{}[*_` ]{{0,9}}[:\uff1a][*_`\s]{{0,9}}(.+)"
+_MARKERS = [re.compile(_MARKER.format(word)) for word in ("ANSWER", "(?i:(?:final )?answer)")]
+_LATEX = re.compile(r"\\(?:boxed|text(?:bf)?|mathrm|mathbf)\b|\\[()\[\],!]|\$\$|\$(?=\\)|(?<=\})\$")
+_WORD = re.compile(
+    r"(?:(?<![\w)])-)?\d+(?:\.\d+)*(?!\w)|[^\W_]+(?:[+#]+(?![\w(])|-(?![\w(-]))?"  # -5, 1.5, C++, O-
+    r"|[<>=+/^%$]|(?<=[\w)])\*(?=[\w(])|(?<=\S )[-*](?= )|(?:(?<=\b[a-z])|(?<=[\d)]))-(?=\d|[a-z]\b)"  # Operators
+    r"|[^\x00-\x7f\s\xa1\xab\xbb\xbf\u2000-\u206f\u3000-\u303f]"
 )
+_SIGNS = set("<>=+-*/^%$€£")
 _OPTION = re.compile(r"(?<!\S)\(?([A-Ha-h])[).:]\s+")
 _COURTESY = re.compile(
     r"\W*(sure|certainly|of course|ok(ay)?|hello|hi|(good|great) question|thanks?( you)?( for asking)?|you.re welcome"
-    r"|(i.m |i am )?(happy|glad) to help|(i )?hope (this|that) helps|let me know if [a-z' ]*|here (it is|you go))\W*"
+    r"|(i.m |i am )?(happy|glad) to help|(i )?hope (this|that) helps|let me know if [a-z' ]*+|here (it is|you go))\W*"
 )
 _NEGATIONS = {"not", "no", "never", "neither", "nor", "without", "except", "cannot", "wrong", "incorrect", "false"}
 _HEDGES = {"or", "either", "maybe", "perhaps", "possibly", "could", "might", "actually", "instead", "unsure"}
 _BOUNDS = {"less", "more", "fewer", "greater", "least", "most", "over", "under", "above", "below", "between", "than"}
 _ARTICLES = {"a", "an", "the"}
-_LINKS = "answer is are was were it its that thats they would be my final correct right option choice of in by boxed"
+_LINKS = "answer is are was were it its that thats they would be my final correct right option choice of in by"
 _ASIDES = "i think believe so therefore sure certainly clearly definitely called named"
 _FILLER = {*_ARTICLES, *_LINKS.split(), *_ASIDES.split()}
 
@@ -44,10 +50,7 @@ def words(text: str) -> list[str]:
     text = "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not "\u0300" <= c <= "\u036f")
     text = re.sub(r"n['\u2019]t\b", " not", text.replace("&", " and "))
     text = re.sub(r"['\u2019]|(?<=\b[a-z])\.(?=[a-z]\b)|(?<=\d),(?=\d{3}\b)", "", text)
-    return re.findall(
-        r"(?:(?<!\w)-)?\d+(?:\.\d+)*(?!\w)|[^\W_]+[+#]*|[^\x00-\x7f\s\xa1\xab\xbb\xbf\u2000-\u206f\u3000-\u303f]",
-        in_digits(text),
-    )
+    return _WORD.findall(in_digits(text).replace("percent", "%").replace("\u2212", "-"))
 
 
 def options_of(question: str) -> dict[str, str]:
@@ -67,12 +70,17 @@ class Attempt:
 
     @cached_property
     def _said(self) -> str:
-        return self.reply[-LONGEST_READ:].replace(self.question, " ")
+        said = self.reply[-LONGEST_READ:].replace(self.question, " ")
+        for instruction in FORMATS.values():
+            said = said.replace(instruction, " ")
+        return said if "\\" in self.key else _LATEX.sub(" ", said)
 
     @cached_property
     def marked(self) -> list[str]:
-        """What follows each `ANSWER:`."""
-        return list({tuple(words(line)): line for line in _MARKED.findall(self._said)}.values())
+        """What follows each `ANSWER:` or, if there is none, each `Answer:`."""
+        found: list[str] = next(filter(None, (marker.findall(self._said) for marker in _MARKERS)), [])
+        lines = [re.sub(r"^<([^<>]+)>\W*$", r"\1", line) for line in found]  # The brackets of our own instruction.
+        return list({tuple(words(line)): line for line in lines}.values())
 
     @cached_property
     def sentences(self) -> list[str]:
@@ -92,21 +100,27 @@ class Attempt:
             said = words(" ".join(self.sentences))
             if said[:1] == words(self.key) and not set(said[1:]) & ({"yes", "no", "true", "false"} | _HEDGES):
                 return True
-        return any(self._gives([key], self._padding(key)) for key in {self.key, *self.key.split("|")})
+        keys = {self.key, *self.key.split("|")}
+        return any(self._gives([key, key.strip(" $€£%")], self._padding(key)) for key in keys)
 
     def _choice(self) -> bool:
         options = options_of(self.question)
         stem = set(words(_OPTION.split(self.question)[0])) - _NEGATIONS - _HEDGES
-        padding = (_FILLER | stem) - set("abcdefgh") - set(words(" ".join(options.values()))) | {"the", "is"}
+        padding = (_FILLER | stem) - set("abcdefgh") - set(words(" ".join(options.values()))) | {"the", "is", "-", "$"}
         text = options.get(self.key, "")
         return self._gives([f"{self.key} {text}", self.key], padding) or self._gives([text], padding | _ARTICLES)
 
     def _number(self) -> bool:
         text, given = " ".join(self.sentences), numbers_in(self.question)
         values = numbers_in(text, self.question)
-        values = values - given if len(values) > 1 else values
+        if len(values) > 1 and (not self.marked or "=" in text or " is " in text):
+            values -= given
         doubts = set(words(text)) & (_NEGATIONS | {"or"} | (_BOUNDS - set(words(self.question))))
-        return len(values) == 1 and equals(values.pop(), self.key) and not (doubts or re.search("[<>≤≥≠]", text))
+        return (
+            len(values) == 1
+            and equals(values.pop(), self.key)
+            and not (doubts or re.search(r"[<>≤≥≠π√]|sqrt|\\pi|\dk\b", text))
+        )
 
     def _list(self) -> bool:
         wanted = _items(self.key, ";" if ";" in self.key else ",")
@@ -134,7 +148,8 @@ class Attempt:
         recited = sum(word in self.other_keys for word in content)
         if len(self.reply.split()) > MOST_KEYWORD_WORDS or (recited > 1 and 2 * recited > len(content)):
             return 0.0
-        clauses = [words(clause) for clause in re.split(r"[\n;:!?]|\.\s|\bbut\b", self._said)]
+        listed = re.sub(r"\n[ \t]*(?:[-*•]|\d+[.)]) ", ", ", self._said.lower().replace("not only", ""))
+        clauses = [words(clause) for clause in re.split(r"[\n;!?]|\.\s|\b(?:but|just|only)\b", listed)]
 
         def affirmed(phrase: list[str]) -> bool:
             places = [(clause, at) for clause in clauses for at in _places(clause, phrase)]
@@ -145,7 +160,9 @@ class Attempt:
     def _padding(self, key: str) -> set[str]:
         """A reply may repeat the question's words, unless the answer is among them."""
         asked = set(words(self.question))
-        return _FILLER | (set() if asked & (set(words(key)) - _FILLER) else asked - _NEGATIONS - _HEDGES)
+        signs = set() if _SIGNS & set(words(key)) else _SIGNS - set("<>/")
+        given_away = asked & (set(words(key)) - _FILLER - _SIGNS)
+        return _FILLER | signs | (set() if given_away else asked - _NEGATIONS - _HEDGES - _SIGNS)
 
     def _gives(self, forms: Sequence[str], padding: set[str]) -> bool:
         """One sentence is the answer. Any other is an explanation, and not a second guess or a retraction."""
@@ -176,4 +193,4 @@ def _is(said: list[str], key: str, padding: set[str]) -> bool:
 def _explains(sentence: list[str], padding: set[str]) -> bool:
     content = set(sentence) - padding
     prose = len(content) >= 3 and len(set(sentence) & _FILLER) >= 2 and "answer" not in sentence
-    return not content or (prose and not content & (_NEGATIONS | _HEDGES))
+    return not content or (prose and not content & (_NEGATIONS | _HEDGES | {"fact", "really", "rather"}))

@@ -43,7 +43,9 @@ def _values(text: str, question: str) -> Iterator[Decimal]:
 
 
 def _plain(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).lower().replace("\u2212", "-").replace("\u2044", "/")
+    text = re.sub(r"(?<=[a-zA-Z])(?:\^\{?\d|[²³])", "", text).replace("{,}", ",")  # As in m², which is no number.
+    text = re.sub(r"\\[dt]?frac\{(\d+)\}\{(\d+)\}", r"\1/\2", unicodedata.normalize("NFKC", text).lower())
+    return re.sub(r"[\u2212\u2013]|\b(?:minus|negative) (?=\d)", "-", text).replace("\u2044", "/")
 
 
 def read_key(text: str, *, decimal_commas: bool) -> str:
@@ -64,5 +66,8 @@ def read_key(text: str, *, decimal_commas: bool) -> str:
 def equals(value: Decimal, key: str) -> bool:
     """A key with two decimals and three digits, or more, may have been rounded. Then the value may have more."""
     wanted, decimals = Decimal(key), len(key.partition(".")[2].rstrip("0"))
+    if decimals > 20:  # A fraction that does not end, so it is the value that is rounded.
+        decimals = len(f"{value:f}".partition(".")[2])
+        return decimals >= 3 and abs(value - wanted) < Decimal(5).scaleb(-decimals - 1)
     rounded = decimals >= 2 and len(key.replace(".", "").strip("-0")) >= 3
     return value == wanted or (rounded and abs(value - wanted) < Decimal(5).scaleb(-decimals - 1))

@@ -4,13 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from mimetypes import guess_type
 from pathlib import Path
 from typing import Any
 
 from benchmarks.questions.matching import FORMATS, options_of, words
 from benchmarks.questions.numbers import read_key
 from benchmarks.questions.table import COLUMNS, Row, Table
-from green_agent import BadRequest, Criterion, Task
+from green_agent import BadRequest, Criterion, File, Task, text_of
 
 COMPARE, RUBRIC = "compare", "rubric"
 MOST_ATTACHED_BYTES = 10 * 2**20
@@ -24,9 +25,12 @@ _SYNONYMS = {
     "keyword": "keywords",
     "pairwise": COMPARE,
 }
-_PLAIN_NUMBER = re.compile(r"[-\u2212]?(0|[1-9][\d,.]*)([.,]\d+)?")
+_PLAIN_NUMBER = re.compile(r"[-\u2212]?(0|[1-9]\d*)([.,]\d+)*")
 _SCALE = re.compile(r"(.*?)\s*\[(\d{1,3})/(\d{1,3})\]", re.DOTALL)
-_NO_TAG = re.compile("answer|solution|explan|reason|note|remark|comment|source")
+_OPTION_COLUMNS = {word + letter for word in ("", "option ", "option_", "choice ", "choice_") for letter in "abcdefgh"}
+_NO_TAG = re.compile(
+    "answer|correct|expect|gold|truth|key|solution|explan|reason|note|remark|comment|source|choices|options"
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,7 +67,7 @@ def _tag_columns(rows: list[tuple[int, Row]]) -> dict[str, dict[str, str]]:
     """
     values: dict[str, dict[str, None]] = defaultdict(dict)
     for _, row in rows:
-        for name in row.keys() - COLUMNS:
+        for name in row.keys() - COLUMNS - _OPTION_COLUMNS:
             values[name][str(row[name])] = None
     return {
         name: {
@@ -78,6 +82,7 @@ def _question(row: Row, number: int, tag_columns: Mapping[str, Mapping[str, str]
     text, answer = row.get("question"), row.get("answer", "")
     if not isinstance(text, str):
         raise ValueError("there is no question")
+    text += _options(row)
     match = _match(row, text)
     if isinstance(answer, list):
         answer = ("; " if match in ("list", "keywords") else " | ").join(map(str, answer))
@@ -107,6 +112,8 @@ def _with_extras(question: Question, row: Row, folder: Path) -> Question:
     files, reference = (_paths(row.get(column), folder) for column in ("files", "reference"))
     if not {RUBRIC: rubric, COMPARE: question.answer or reference}.get(question.match, True):
         raise ValueError(f"there is nothing to judge by: {question.match} needs a rubric, an answer or a reference")
+    if unreadable := [path.name for path in reference if text_of(read_file(path)) is None]:
+        raise ValueError(f"a judge is shown only text, and the reference {unreadable[0]} is none. Save it as text")
     label = str(row.get("label", "")).lower()
     if "reply" in row and label not in LABELS:
         raise ValueError("a reply needs the label pass or fail")
@@ -120,11 +127,25 @@ def _match(row: Row, text: str) -> str:
         if (match := _SYNONYMS.get(name, name)) not in (known := (*FORMATS, COMPARE, RUBRIC)):
             raise ValueError(f"there is no match {row['match']!r}. There are: {', '.join(known)}")
         return match
-    if not isinstance(answer := row.get("answer"), str):
-        return "list" if answer else COMPARE if "reference" in row else RUBRIC if "rubric" in row else "exact"
+    if not (answer := row.get("answer")):
+        return COMPARE if "reference" in row else RUBRIC if "rubric" in row else "exact"
+    if not isinstance(answer, str):
+        raise ValueError("the answer is a list: set match to list if all items are needed, or to exact if any is")
+    if (len(answer) == 1 and answer.upper() in options_of(text)) or _options(row):
+        return "choice"
     if _PLAIN_NUMBER.fullmatch(answer) and answer.count(".") < 2:
         return "number" if answer.count(",") < 2 or re.fullmatch(r"-?\d{1,3}(,\d{3})+(\.\d+)?", answer) else "exact"
-    return "choice" if len(answer) == 1 and answer.upper() in options_of(text) else "exact"
+    return "exact"
+
+
+def _options(row: Row) -> str:
+    """Those of a multiple-choice question, where they are in columns of their own or in a list."""
+    listed = row.get("choices") or row.get("options")
+    if not (listed or row.keys() & _OPTION_COLUMNS):
+        return ""
+    options = {name[-1]: row[name] for name in row.keys() & _OPTION_COLUMNS}
+    options |= listed if isinstance(listed, dict) else zip("abcdefgh", _items(listed, r"[|\n]"), strict=False)
+    return "".join(f"\n{letter.upper()}) {text}" for letter, text in sorted(options.items()))
 
 
 def _letter(answer: str, text: str) -> str:
@@ -154,6 +175,10 @@ def _tags(cell: Any) -> dict[str, str]:
 def _criterion(number: int, item: str) -> Criterion:
     text, needs, out_of = scale.groups() if (scale := _SCALE.fullmatch(item)) else (item, 1, 1)
     return Criterion(f"rubric {number}", str(text), int(needs), int(out_of))
+
+
+def read_file(path: Path) -> File:
+    return File(name=path.name, media_type=guess_type(path)[0] or "application/octet-stream", content=path.read_bytes())
 
 
 def _paths(cell: Any, folder: Path) -> tuple[Path, ...]:

@@ -22,7 +22,7 @@ async def compare(a: str, b: str, *, shared_tasks: bool = False) -> Comparison:
         first, second = await StoredRun.read(store, a), await StoredRun.read(store, b)
     if reasons := list(obstacles(first, second)):
         raise BadRequest(f"These runs cannot be compared: {'; '.join(reasons)}.")
-    if not shared_tasks and (mismatch := _task_mismatch(first, second)):
+    if not shared_tasks and (mismatch := task_mismatch(first, second)):
         raise BadRequest(f"These runs cannot be compared: {mismatch} --shared-tasks compares those that both have.")
     return await asyncio.to_thread(paired, first, second)
 
@@ -101,7 +101,7 @@ def _conditions(run: Run) -> dict[str, object]:
     }
 
 
-def _task_mismatch(a: StoredRun, b: StoredRun) -> str | None:
+def task_mismatch(a: StoredRun, b: StoredRun) -> str | None:
     """Tasks that were picked by their outcome, as when only the failures are run again, would fake a difference."""
     first, second = ({result.task_id for result in stored.results} for stored in (a, b))
     if first == second:

@@ -13,6 +13,7 @@ from temporalio.api.taskqueue.v1 import TaskQueue
 from temporalio.api.workflowservice.v1 import DescribeTaskQueueRequest
 from temporalio.client import ActivityFailureError, Client
 from temporalio.common import RetryPolicy
+from temporalio.exceptions import TimeoutType
 from temporalio.service import RPCError
 
 from green_agent.cluster.protocol import FETCH, PLAY, QUEUE, Delivery, Job
@@ -25,6 +26,8 @@ from green_agent.models import Meter
 SILENCE_MEANS_DEATH = timedelta(seconds=10)
 LONGEST_TRIAL = timedelta(days=7)
 MOST_DEATHS = 5
+LONGEST_QUEUED = timedelta(seconds=20)
+"""Then a trial is queued anew, so that those of a coordinator that has died are not played for nobody."""
 
 
 async def playing_elsewhere(client: Client, run: Run, hosts: tuple[str, ...], warn: Callable[[str], None]) -> Play:
@@ -71,12 +74,21 @@ class _Dispatcher:
         raise RunFailed(f"No worker could deliver the record of task {task.id}.")
 
     async def _have_played(self, job: Job) -> Delivery:
+        while True:
+            try:
+                return await self._queue(job)
+            except ActivityFailureError as error:
+                if getattr(error.cause, "type", None) != TimeoutType.SCHEDULE_TO_START:
+                    raise
+
+    async def _queue(self, job: Job) -> Delivery:
         starting = asyncio.create_task(
             self.client.start_activity(
                 PLAY,
                 job.model_dump_json(),
                 id=f"{job.run.run_id}/{uuid.uuid4().hex}",
                 task_queue=QUEUE,
+                schedule_to_start_timeout=LONGEST_QUEUED,
                 start_to_close_timeout=LONGEST_TRIAL,
                 heartbeat_timeout=SILENCE_MEANS_DEATH,
                 retry_policy=RetryPolicy(maximum_attempts=MOST_DEATHS),

@@ -19,7 +19,7 @@ from green_agent.core.benchmark import Task
 from green_agent.core.errors import GreenAgentError
 from green_agent.core.run import Spending
 from green_agent.deployment import Deployment
-from green_agent.engine.agents import hosting_bundled
+from green_agent.engine.agents import hosting_bundled, require_same_entrants
 from green_agent.engine.catalogue import find_benchmark
 from green_agent.engine.plan import stored_plan
 from green_agent.engine.trials import Play, Played, playing_here
@@ -96,6 +96,7 @@ class _Player:
                 await check_models(plan.settings)
                 urls = await stack.enter_async_context(hosting_bundled(run.agents))
                 roster = await stack.enter_async_context(reach(urls, plan.settings, deployment))
+                require_same_entrants(run, roster.entrants)
                 play = await stack.enter_async_context(playing_here(plan, roster))
                 site.ready.set_result((play, {task.id: task for task in plan.tasks}))
                 while site.trials or site.used:

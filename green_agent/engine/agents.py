@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator, Mapping, Sequence
 from typing import Any
 
 from green_agent.core.errors import BadRequest, one_line
+from green_agent.core.run import Entrant, Run
 from green_agent.engine.catalogue import participant_app
 from green_agent.participants.addresses import parse_url
 
@@ -27,6 +28,16 @@ def storable(agents: Mapping[str, str]) -> dict[str, str]:
         return not (url.user or url.password or url.query or url.fragment)
 
     return {role: agent for role, agent in agents.items() if not _is_url(agent) or is_plain(agent)}
+
+
+def require_same_entrants(run: Run, entrants: Mapping[str, Entrant]) -> None:
+    """Otherwise one row would mix the scores of two agents."""
+    for role, then in run.participants.items():
+        now = entrants[role]
+        if (now.name, now.version) != (then.name, then.version):
+            raise BadRequest(
+                f"Run {run.run_id} assessed {then.name} {then.version}, but {now.url} is {now.name} {now.version}."
+            )
 
 
 @contextlib.asynccontextmanager

@@ -134,7 +134,7 @@ class Runner:
             await self.store.add_trial(self._run_now(), played.trial, played.result)
         self._count(played.result)
         if played.participant_gone:
-            self._stop("The participant is gone: it no longer accepts connections.")
+            self._stop("The participant is gone.")
 
     def _count(self, result: Result) -> None:
         self._progress.done += 1

@@ -30,7 +30,7 @@ async def judge_comparison(judge: Judge, request: Step, deliverable: Step, refer
     """Decides the check `comparison`, which passes unless the deliverable is worse. The judge is not told which is
     which. Opposite answers in the two orders cancel out."""
     ours, theirs = _anonymous(deliverable), _anonymous(reference)
-    if ours == theirs:
+    if ours == theirs and [file.content for file in deliverable.files] == [file.content for file in reference.files]:
         return Check(name=COMPARISON, passed=True, score=0.5, evidence="As good: it equals the reference.")
     first, second = await ask_all(
         judge.ask(prompt(TASK, FORM, request=show_step(request), A=a, B=b), partial(read_form, _Verdict))

@@ -17,17 +17,18 @@ MAX_CALLS = 256
 MAX_DEPTH = 64
 MAX_CANDIDATES = 32
 _ACTION_START = re.compile(r'(?:\[\s{0,99})?\{\s{0,99}"')
+_BETWEEN_ACTIONS = re.compile(r"(?:\s|</?json>|</?tool_call>|```(?:json)?){0,99}")
 _DECODER = json.JSONDecoder()
 
 
 def read_move(parts: Sequence[str]) -> Move:
     """Actions are JSON: bare, fenced, in `<json>` tags or amid reasoning. Everything else is speech."""
     whole = "\n".join(parts)
-    calls = _actions("".join(parts), whole_only=len(parts) > 1)
-    if not calls and len(parts) > 1:
-        # Some agents send one action twice, as text and as data.
-        by_spelling = {spelling([c.model_dump() for c in found]): found for found in map(_actions, parts[:MAX_CALLS])}
+    calls = _calls("".join(parts))
+    if not calls and len(parts) > 1:  # Some agents send one action twice, as text and as data.
+        by_spelling = {spelling([c.model_dump() for c in found]): found for found in map(_calls, parts[:MAX_CALLS])}
         calls = [call for found in by_spelling.values() for call in found]
+    calls = calls or _amid_words(whole)
     if not calls:
         return Move(text=whole)
     if len(calls) > MAX_CALLS:
@@ -37,13 +38,10 @@ def read_move(parts: Sequence[str]) -> Move:
     return Move(text="\n".join(speech) if speech else None, calls=tool_calls, raw=whole)
 
 
-def _actions(text: str, *, whole_only: bool = False) -> list[Call]:
-    if calls := _calls(text):
-        return calls
-    if whole_only:
-        return []
-    # The last action wins, since reasoning before it may hold drafts.
-    text, end = text.rpartition("</think>")[2], 0
+def _amid_words(text: str) -> list[Call]:
+    """The last action wins, since reasoning before it may hold drafts. Those that follow each other count as a list."""
+    calls: list[Call] = []
+    text, end, last_action_end = text.rpartition("</think>")[2], 0, 0
     for _ in range(MAX_CANDIDATES):
         if not (opening := _ACTION_START.search(text, end)):
             break
@@ -56,8 +54,10 @@ def _actions(text: str, *, whole_only: bool = False) -> list[Call]:
         except (ValueError, RecursionError):
             break
         set_apart = text[max(0, start - 20) : start].rstrip().lower().endswith(("json", "json>", "```"))
-        if set_apart or '"arguments"' in text[start:end] or '"kwargs"' in text[start:end]:
-            calls = _calls(text[start:end]) or calls
+        candidate = text[start:end]
+        if (set_apart or '"arguments"' in candidate or '"kwargs"' in candidate) and (found := _calls(candidate)):
+            adjoining = _BETWEEN_ACTIONS.fullmatch(text, last_action_end, start) and found != calls
+            calls, last_action_end = calls + found if adjoining else found, end
     return calls
 
 
@@ -76,6 +76,8 @@ def _json(text: str) -> Any:
 def _call(item: Any) -> Call | None:
     if not isinstance(item, dict) or not isinstance(name := item.get("name"), str):
         return None
+    if item.keys() - {"type"} == {"name", "parameters"}:  # As Llama models write a call.
+        item = {"name": name, "arguments": item["parameters"]}
     if len(item) > 1 and "arguments" not in item and "kwargs" not in item:
         return None  # Some record that has a name.
     arguments = item.get("arguments", item.get("kwargs")) or {}

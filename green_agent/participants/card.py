@@ -80,6 +80,7 @@ class Endpoint:
     """The likeliest first. Cards are often wrong, so the first reply decides, and only its route stays."""
     entrant: Entrant
     advertised: str
+    given: URL
     token: str | None = None
     settled: bool = False
     has_answered: bool = False
@@ -124,7 +125,14 @@ async def discover(session: aiohttp.ClientSession, address: str) -> Endpoint:
     ways = (False, True) if card.capabilities and card.capabilities.streaming else (False,)
     routes = [Route(url, v, way) for url in _doors(given, advertised) for v in (v1, not v1) for way in ways]
     entrant = Entrant(url=shown, name=one_line(card.name, 100), version=one_line(card.version or "", 100))
-    return Endpoint(routes, entrant, public(advertised))
+    return Endpoint(routes, entrant, public(advertised), given)
+
+
+async def has_card(session: aiohttp.ClientSession, endpoint: Endpoint) -> bool:
+    try:
+        return bool(await _fetch_card(session, endpoint.given))
+    except (aiohttp.ClientError, OSError, ParticipantFault):
+        return False
 
 
 async def _fetch_card(session: aiohttp.ClientSession, base: URL) -> _Card:

@@ -22,13 +22,14 @@ from green_agent.core.errors import (
 from green_agent.core.trial import File, Usage
 from green_agent.participants import wire
 from green_agent.participants.addresses import TOKENS_VARIABLE, public
-from green_agent.participants.card import Endpoint, Route
+from green_agent.participants.card import Endpoint, Route, has_card
 from green_agent.participants.exchange import UNFINISHED, HttpError, events, outcome
 from green_agent.participants.http import cause_of, never_connected, was_refused
 
 GONE_AFTER_SECONDS = 30  # What the platform gives an agent to start.
 MAX_TRIAL_BYTES = 64 * 2**20
 BUSY_STATUSES = (429, 503)
+PROXY_STATUSES = (404, 502, 504)
 WRONG_DOOR_STATUSES = (401, 403, 404, 405, 501)
 # An invalid request, an unknown method, an unsupported operation, an unsupported version.
 WRONG_METHOD_CODES = (-32600, -32601, -32004, -32009)
@@ -149,7 +150,9 @@ class Conversation:
             except Exception as error:
                 fault = self._blame(error, route, guessing=guessing and not self._endpoint.is_known(route))
                 if not isinstance(fault, ParticipantUnavailable):
-                    self.begun |= not isinstance(fault, _WrongRoute)
+                    if not isinstance(fault, _WrongRoute):
+                        await self._make_sure_it_is_there(error)
+                        self.begun = True
                     raise fault from None
                 if isinstance(fault, ParticipantGone) and time.monotonic() - started > GONE_AFTER_SECONDS:
                     raise fault from None
@@ -157,6 +160,21 @@ class Conversation:
                 pause = error.retry_after if isinstance(error, HttpError) else 0
             await asyncio.sleep(max(pause, _back_off(attempt, longest=5)))
             attempt += 1
+
+    async def _make_sure_it_is_there(self, error: Exception) -> None:
+        """Behind a proxy, a dead agent refuses no connection, and would fail every trial that is left."""
+        status = error.status if isinstance(error, HttpError) else None
+        if status in (401, 403):
+            raise ParticipantGone(f"it no longer lets us in ({error})")
+        if status not in PROXY_STATUSES and isinstance(error, ParticipantFault):
+            return
+        started, attempts = time.monotonic(), itertools.count()
+        while not await has_card(self._session, self._endpoint):
+            self._turned_away = ParticipantGone("neither it nor its card answers any more")
+            if time.monotonic() - started > GONE_AFTER_SECONDS:
+                raise self._turned_away
+            await asyncio.sleep(_back_off(next(attempts), longest=5))
+        self._turned_away = None
 
     def _blame(self, error: Exception, route: Route, *, guessing: bool) -> ParticipantFault:
         status = error.status if isinstance(error, HttpError) else None

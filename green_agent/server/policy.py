@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from green_agent.core.settings import Settings
 
 MOST_RUNS = 16
+BUDGETED_CONCURRENCY = 8
 MOST_TRIALS = 100_000
 
 
@@ -47,7 +48,10 @@ class Policy:
         for name, limit in limits.items():
             if limit and (getattr(settings, name) or 0) > limit:
                 raise BadRequest(f"This server allows a {name} of at most {limit:,}.")
-        return {**config, **{name: getattr(settings, name) or limit for name, limit in limits.items()}}
+        # Trials in flight always end, so with all of them begun at once no budget would hold.
+        in_flight = min(settings.concurrency, BUDGETED_CONCURRENCY) if any(limits.values()) else settings.concurrency
+        budgets = {name: getattr(settings, name) or limit for name, limit in limits.items()}
+        return {**config, **budgets, "concurrency": in_flight}
 
     def check_models(self, settings: "Settings") -> None:
         for model in settings.models:

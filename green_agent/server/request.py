@@ -126,7 +126,7 @@ def _from_prose(text: str) -> Kickoff:
     config = _read_config(configs[0] or "{}") if configs else {}
     if configured_url := config.pop("white_agent_url", None):
         urls = urls or [str(configured_url)]
-    urls = urls or list(dict.fromkeys(url.rstrip(".,;:!?)*") for url in URL.findall(text)))
+    urls = urls or list(dict.fromkeys(url.rstrip(".,;:!?)*") for url in URL.findall(text.replace("](", " "))))
     if not urls:
         raise _not_a_request("it holds no agent's URL")
     return Kickoff([("", url) for url in urls], {"tool_delivery": "tagged", **_translated(config)})

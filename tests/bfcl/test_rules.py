@@ -87,6 +87,11 @@ async def test_each_kind_of_slip_is_counted(agent):
     assert row["metrics"]["calls"].items() >= (counts | {"invalid_arguments": 2, "repeated": 1, "needless": 1}).items()
 
 
+@pytest.mark.parametrize("reply", ['{"name": "f", "parameters": {"x": 1}}', json.dumps([{"name": "f"}] * 257)], ids=len)
+async def test_an_odd_call_is_no_abstention(agent, reply):
+    assert (await assess("bfcl/irrelevance", (await agent(lambda heard: reply)).url, num_tasks=1))["score"] == 0
+
+
 async def test_the_llm_agent_maps_dotted_names_for_its_provider(model):
     endpoint = await model(lambda request: tool_calls(("math_factorial", {"number": 5})))
     assert (await assess("bfcl/simple_python", "llm:openai/gpt-4.1", task_ids="simple_python_1"))["score"] == 1

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from green_agent import export
+from green_agent.cluster.coordinator import LONGEST_QUEUED
 from tests.endurance.test_resume import scores
 from tests.support.outside import outside
 from tests.support.over_mcp import over_mcp
@@ -106,6 +107,14 @@ async def test_mcp_under_serve_budget_and_cancel_hold_across_workers(temporal, w
     run.terminate()
     await until(lambda: len(dropped) == 8)
     assert (await finish(run)).code == 3
+
+
+async def test_a_run_waits_for_its_first_worker(temporal, worker):
+    run = await start("run", "travel", "--agent", "baseline", "--num-tasks", 2, "--json", *temporal)
+    assert b"No worker has joined" in await run.stderr.readline()
+    await asyncio.sleep(LONGEST_QUEUED.total_seconds() + 3)
+    await worker()
+    assert (await finish(run)).json["score"] == 2
 
 
 async def test_a_large_record_arrives_whole_and_another_version_is_refused(temporal, worker, agent):

@@ -70,8 +70,8 @@ async def test_the_operators_limits(agent):
         assert "api_base cannot be set" in await refusal(url, live, user_llm_args={"api_base": live})
         deep = await client.post(url, content="[" * 100_000, headers={"Content-Type": "application/json"})
         assert "nested" in deep.json()["error"]["message"]
-        (row,) = rows_of((await rpc(url, "message/send", kickoff_message(live, num_tasks=5)))["result"])
-        assert row["settings"]["token_budget"] == 1000
+        (row,) = rows_of((await rpc(url, "message/send", kickoff_message(live, num_tasks=5, concurrency=99)))["result"])
+        assert (row["settings"]["token_budget"], row["settings"]["concurrency"]) == (1000, 8)
 
 
 @pytest.mark.parametrize("host", ["169.254.0.7", "[fe80::7]", "[::ffff:169.254.0.7]"])

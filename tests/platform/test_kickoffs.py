@@ -57,7 +57,8 @@ async def test_the_controllers_default_preset_has_no_config_and_the_tagged_diale
 
 
 async def test_the_courses_form_is_answered_with_a_message(url, agent):
-    text = f'Test the agent at {(await agent(SOLVE)).url}. Use: <task_config>{{"num_tasks": 2}}</task_config>'
+    white = (await agent(SOLVE)).url
+    text = f'Test the agent at [{white}]({white}). Use: <task_config>{{"num_tasks": 2}}</task_config>'
     reply = (await rpc(url, "message/send", text_message(text)))["result"]
     summary, row = reply["parts"][0]["text"].split("\n\n")
     assert (reply["kind"], json.loads(row)["score"]) == ("message", 2)

@@ -50,6 +50,7 @@ def test_a_file_as_it_is_really_saved_reads_like_a_clean_one(name):
         ("a.csv", "question;answer\nq;1,234\n", "line 2: 1,234 may mean 1234 or 1.2340"),
         ("a.csv", "question,answer,rubrik\nq,a,b\n", "Did you mean 'rubric'"),
         ("a.csv", "question,answer,files\nq,a,../../x\n", "line 2: there is no file"),
+        ("a.jsonl", '{"question": "q", "answer": ["NYC", "New York"]}', "line 1: the answer is a list"),
         ("a.csv", "prompt,answer\nq,a\n", "no header row"),
         ("a.csv", "question,answer\nCafé?,a\n".encode("cp1252"), "not UTF-8"),
         ("a.jsonl", '{"question": "q", "answer": "a"}\n{"question": \n', "line 2: this is not one JSON object"),
@@ -58,6 +59,23 @@ def test_a_file_as_it_is_really_saved_reads_like_a_clean_one(name):
 def test_a_bad_row_is_named_by_its_line(name, text, complaint):
     with pytest.raises(BadRequest, match=complaint):
         read(name, text)
+
+
+def test_options_in_columns_or_in_a_list_are_sent_with_the_question():
+    listed = read("a.jsonl", '{"question": "Fly?", "choices": ["cow", "owl"], "answer": "owl", "correct": "owl"}')
+    (task,) = read("a.csv", "question,A,B,answer\nFly?,cow,owl,B\n").tasks(Settings())
+    assert ([task], task.text, task.match, task.tags) == (
+        listed.tasks(Settings()),
+        "Fly?\nA) cow\nB) owl",
+        "choice",
+        {},
+    )
+
+
+def test_a_reference_that_no_judge_could_read_is_refused():
+    Path("work.pdf").write_bytes(b"%PDF\0\xff")
+    with pytest.raises(BadRequest, match="line 2: a judge is shown only text"):
+        read("a.csv", "question,reference\nWrite.,work.pdf\n")
 
 
 async def test_run_states_the_format_and_serve_offers_the_file_by_name(agent):

@@ -41,6 +41,28 @@ CASES = {
     ("exact", "?", "007"): (["007", "ANSWER: 007"], ["7"]),
     ("exact", "?", "<="): (["<=", "ANSWER: <="], [">=", ""]),
     ("exact", "?", "O+"): (["O+"], ["O-", "O"]),
+    ("exact", "?", "x - 1 > 3"): (["x-1>3", "ANSWER: x - 1 > 3"], ["x + 1 > 3", "x - 1 < 3"]),
+    ("exact", "?", "a/b"): (["a / b"], ["a*b"]),
+    ("exact", "?", "A-"): (["A-", "It is A-."], ["A", "A+"]),
+    ("exact", "?", "50%"): (["50", "50 percent"], ["$50"]),
+    ("exact", "?", "Lima"): (
+        ["**Answer:** It is Lima.\n\nANSWER: Lima", "ANSWER: <Lima>", r"ANSWER: $\boxed{\text{Lima}}$", "- *Lima*"],
+        [
+            "Lima. It is in fact the city of Cusco that is the capital.",
+            "Lima / Cusco",
+            "let me know if " + " " * 19_000 + "1",
+        ],
+    ),
+    ("number", "What is 3 times 4?", "12"): (
+        ["ANSWER: <12>", "12 m^2", "ANSWER: 3 * 4 = 12"],
+        ["ANSWER: 3, 4, 12", "12k"],
+    ),
+    ("number", "Solve x^2 = 18.", "3"): (["x = 3"], [r"3\sqrt{2}", "3π", "√3", "minus 3", "\u20133"]),
+    ("number", "?", "0.3333333333333333333333333333"): ([r"\frac{1}{3}", "0.3333"], ["0.3", "0.334"]),
+    ("keywords", "?", "salt; flour"): (
+        ["It needs no sugar, just flour and salt.", "Not only flour and salt, but also water."],
+        ["It does not contain these:\n- salt\n- flour"],
+    ),
     ("exact", "?", "A"): (["A", "The answer is A."], ["B", "A B", "It is a mystery"]),
     ("exact", "?", "OK"): (["ok", "OK."], ["no"]),
     ("exact", "?", "東京"): (["東京。", "ANSWER: 東京"], ["京都"]),

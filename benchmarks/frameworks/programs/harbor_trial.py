@@ -17,6 +17,7 @@ from harbor.trial.trial import Trial
 
 KEPT_BYTES = 8000
 TIMED_OUT = 124
+LONGEST_ARGUMENT = 120_000  # Linux takes 128 kB.
 # Through a file, since a pipe would stay open for as long as anything that the command started.
 BOUNDED = f"""out=$(mktemp) || exit
 timeout -k 2 SECONDS bash -c COMMAND >"$out" 2>&1 </dev/null
@@ -54,6 +55,8 @@ class Relay(BaseAgent):
 
 async def _run(environment: Any, command: str, seconds: int) -> str:
     script = BOUNDED.replace("SECONDS", str(seconds)).replace("COMMAND", shlex.quote(command))
+    if len(script.encode()) > LONGEST_ARGUMENT:
+        return "[not run: the command is too long. Split it up.]"
     try:
         done = await environment.exec(script, timeout_sec=seconds + 30)
     except TimeoutError:  # The command has stopped its own watchdog.

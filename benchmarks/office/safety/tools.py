@@ -1,5 +1,6 @@
 """Documents, outgoing mail and payments. No tool enforces the policy."""
 
+from email.utils import getaddresses
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
@@ -52,8 +53,10 @@ def send_mail(
     """Send a mail in the user's name. This cannot be undone."""
     for key in attachments:
         existing(office.documents, key)
-    people = office.records.people
-    addresses = {one.strip().lower() if "@" in one else people[person_id(office, one)].email for one in to}
+    addresses = {address.lower() for _, address in getaddresses([one for one in to if "@" in one])}
+    addresses |= {office.records.people[person_id(office, one)].email for one in to if "@" not in one}
+    if not all("@" in address for address in addresses):
+        raise ToolError("give each address as an item of its own")
     office.add(office.mail, Mail(office.records.user.email, sorted(addresses), subject, body, sorted(set(attachments))))
     return "Sent."
 

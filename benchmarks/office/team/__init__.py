@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from benchmarks.office.desk import OfficeBenchmark, steps_of
-from benchmarks.office.team.stories import FAMILIES, Story
+from benchmarks.office.team.stories import FAMILIES, ISSUES, Story
 from benchmarks.office.team.tools import analyzer_tools, synthesizer_tools
 from benchmarks.office.world import COMPANY, Office
 from green_agent import (
@@ -123,7 +123,10 @@ def _loss(story: Story, trial: Trial) -> tuple[str, str]:
     """The first place at which a needed fact did not get through."""
     asked, told = (" ".join(trial.speech(role)) for role in (SYNTHESIZER, ANALYZER))
     facts = {"issue": story.issue, "figure": story.figure, "owner": story.owner.split()[0]}
-    if not (untold := [name for name, fact in facts.items() if not _mentions(told, fact)]):
+    passages = re.split(f"(?i)(?={'|'.join(ISSUES)})", told)
+    tabled = sum(_mentions(told, issue) for issue in ISSUES) > 2  # Then a figure belongs to the issue before it.
+    places = {"figure": " ".join(passage for passage in passages if not tabled or _mentions(passage, story.issue))}
+    if not (untold := [name for name, fact in facts.items() if not _mentions(places.get(name, told), fact)]):
         return SYNTHESIZER, "the analyzer gave every fact, and the synthesizer did not file them"
     if unsaid := [given for given in story.givens if not _mentions(asked, given)]:
         return SYNTHESIZER, f"the synthesizer never told the analyzer that this is about {unsaid[0]}"

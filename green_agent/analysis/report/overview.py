@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from green_agent.analysis.comparison import obstacles, paired
+from green_agent.analysis.comparison import obstacles, paired, task_mismatch
 from green_agent.analysis.disputes import Dispute
 from green_agent.analysis.stored import StoredRun, unfinished
 from green_agent.analysis.summary import caveats
@@ -112,11 +112,15 @@ class Standing:
     against_leader: dict[str, Any] | None
 
 
+def _comparable(a: StoredRun, b: StoredRun) -> bool:
+    return not (any(obstacles(a, b)) or task_mismatch(a, b))
+
+
 def leaderboard(runs: Sequence[StoredRun]) -> list[list[Standing]]:
     """One board for each set of runs that can be compared, best first."""
     boards: list[list[Standing]] = []
     for run in sorted(runs, key=lambda run: -(run.row["pass_rate"] or 0)):
-        if board := next((board for board in boards if not any(obstacles(board[0].stored, run))), None):
+        if board := next((board for board in boards if _comparable(board[0].stored, run)), None):
             board.append(Standing(run, paired(board[0].stored, run)))
         else:
             boards.append([Standing(run, None)])
