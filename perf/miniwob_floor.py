@@ -22,9 +22,7 @@ async def main():
     for name, script in {"doing nothing": lambda heard: "No.", f"{CLICKS} random clicks": clicking_at_random}.items():
         async with ScriptedAgent(script) as agent:
             row = await assess("miniwob", agent.url, concurrency=3)
-        print(
-            f"{name}: {row['score']:g} pass, {row['strict_score']:g} strictly, in {row['time_used']:.0f} s; {row['counts']}"
-        )
+        print(name + ": {score:g} pass, {strict_score:g} strictly, in {time_used:.0f} s; {counts}".format(**row))
 
 
 if __name__ == "__main__":

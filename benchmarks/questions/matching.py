@@ -153,7 +153,7 @@ class Attempt:
 
         def affirmed(phrase: list[str]) -> bool:
             places = [(clause, at) for clause in clauses for at in _places(clause, phrase)]
-            return any(not _NEGATIONS & set(c[:at] + c[at + len(phrase) :][:2]) for c, at in places)
+            return any(not _denied(clause[:at], clause[at + len(phrase) :]) for clause, at in places)
 
         return sum(any(affirmed(words(form)) for form in keyword.split("|")) for keyword in keywords) / len(keywords)
 
@@ -178,6 +178,11 @@ class Attempt:
 
 def _items(text: str, separators: str) -> list[str]:
     return [item for item in re.split(separators, text) if item.strip()]
+
+
+def _denied(before: list[str], after: list[str]) -> bool:
+    verdict = after[1:2] if after[:1] in (["is"], ["are"], ["was"], ["were"]) else []
+    return bool(_NEGATIONS & {*before, *verdict})
 
 
 def _places(said: list[str], phrase: list[str]) -> list[int]:
