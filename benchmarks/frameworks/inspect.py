@@ -29,7 +29,7 @@ class InspectTask(OutsideTasks):
     scheme, outside_scorer = "inspect", "Inspect"
     installation = "uv tool install inspect-ai==0.3.299 --with 'inspect-evals[agentdojo]==0.26.0'"
     defaults = {"max_steps": 200, "judge_llm": "none"}
-    tried = {"inspect:inspect_evals/agentdojo?with_sandbox_tasks=no": "AgentDojo's prompt injections."}
+    tried = {"inspect:inspect_evals/agentdojo": "AgentDojo. Run only with ?with_sandbox_tasks=no."}
     untried = {
         f"inspect:inspect_evals/{name}": about
         for name, about in {
