@@ -107,4 +107,4 @@ async def conclude(runner: Runner, listener: Listener) -> Row:
     except asyncio.CancelledError:
         listener.on_warning(f"The run was stopped. `green-agent resume {runner.run.run_id}` goes on with it.")
         raise
-    return await asyncio.to_thread(result_row, run, await runner.store.results(run.run_id))
+    return await asyncio.to_thread(result_row, run, await runner.store.outlines(run.run_id))

@@ -8,6 +8,7 @@ from typing import Any
 from green_agent.analysis.row import Row
 from green_agent.assessment import Listener, announce, conclude
 from green_agent.core.errors import BadRequest, one_line
+from green_agent.core.outline import Outline
 from green_agent.core.result import Result
 from green_agent.core.run import Run
 from green_agent.engine.backlog import Backlog
@@ -70,9 +71,13 @@ async def regrade_run(run_id: str, changes: Mapping[str, Any], listener: Listene
         async with store.claim(run.run_id):
             backlog = Backlog(to_grade=dict.fromkeys(stored, run_id))
             row = await conclude(Runner(run, plan, backlog, store, None, listener.on_progress), listener)
-        before = {(result.task_id, result.attempt): result for result in await store.results(run_id)}
-        pairs = [(before[after.task_id, after.attempt], after) for after in await store.results(run.run_id)]
-        return Regraded(row, [_change(old, new) for old, new in pairs if _verdict(old) != _verdict(new)])
+        before = {(one.task_id, one.attempt): _verdict(one) for one in await store.outlines(run_id)}
+        changes_found = []
+        for after in await store.outlines(run.run_id):
+            if (was := before[key := (after.task_id, after.attempt)]) != _verdict(after):
+                old, new = [(await store.record(one, *key))[0] for one in (run_id, run.run_id)]
+                changes_found.append(ChangedVerdict(*key, was, _verdict(after), _changed_checks(old, new)))
+        return Regraded(row, changes_found)
 
 
 def _plan_for(source: Run, played_ids: Set[str]) -> Plan:
@@ -104,13 +109,13 @@ def _caveats(plan: Plan, played_version: str) -> list[str]:
     return caveats
 
 
-def _verdict(result: Result) -> str:
-    if result.fault or not result.grade or result.grade.passed_strict in (None, result.grade.passed):
+def _verdict(result: Outline) -> str:
+    passed = result.outcome == "passed"
+    if result.fault or result.passed_strict in (None, passed):
         return result.outcome.replace("_", " ")
-    return "passed, but not strictly" if result.grade.passed else "passed only strictly"
+    return "passed, but not strictly" if passed else "passed only strictly"
 
 
-def _change(old: Result, new: Result) -> ChangedVerdict:
+def _changed_checks(old: Result, new: Result) -> tuple[str, ...]:
     before, after = ({c.name: c.passed for c in r.grade.checks} if r.grade else {} for r in (old, new))
-    checks = tuple(name for name in before | after if before.get(name) != after.get(name))
-    return ChangedVerdict(new.task_id, new.attempt, _verdict(old), _verdict(new), checks)
+    return tuple(name for name in before | after if before.get(name) != after.get(name))

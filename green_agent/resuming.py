@@ -50,7 +50,7 @@ async def resume_run(
         backlog = await read_backlog(store, run, retry_faults=retry_faults)
         left = run.planned_trials - len(backlog.settled)
         if run.status == "completed" and not left:
-            return await asyncio.to_thread(result_row, run, await store.results(run_id))
+            return await asyncio.to_thread(result_row, run, await store.outlines(run_id))
         play = None
         if backlog.to_grade:
             await check_models(run.settings, run.settings.judges)

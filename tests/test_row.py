@@ -5,6 +5,7 @@ import pytest
 from green_agent import Check, Grade, Settings
 from green_agent.analysis.row import result_row
 from green_agent.analysis.summary import summarise
+from green_agent.core.outline import outlined
 from green_agent.core.result import Result
 from green_agent.core.run import Run
 from green_agent.core.trial import Fault
@@ -29,7 +30,7 @@ def row_of(*tasks, story=None):
     ]
     settings = Settings(num_trials=max(map(len, tasks), default=1))
     facts = {"benchmark_version": "1", "participants": {}, "planned_trials": len(results), "standard_settings": True}
-    return result_row(Run(run_id="r", started=datetime.now(UTC), settings=settings, **facts), results)
+    return result_row(Run(run_id="r", started=datetime.now(UTC), settings=settings, **facts), outlined(results))
 
 
 def test_faults_count_as_failures_and_unscored_trials_as_neither():

@@ -8,7 +8,8 @@ from typing import Any
 
 from green_agent.analysis import statistics
 from green_agent.core.calls import CallCounts
-from green_agent.core.result import Result, Section
+from green_agent.core.outline import Outline
+from green_agent.core.result import Section
 from green_agent.core.run import Run
 from green_agent.core.trial import UNKNOWN_USAGE, Usage
 
@@ -17,7 +18,7 @@ SCHEMA_VERSION = 1
 Row = dict[str, Any]
 
 
-def result_row(run: Run, results: Sequence[Result]) -> Row:
+def result_row(run: Run, results: Sequence[Outline]) -> Row:
     scored = [result for result in results if result.outcome != "unscored"]
     rewards = _task_means(scored, _passed)
     strict = _task_means(scored, _passed_strict)
@@ -63,15 +64,15 @@ def result_row(run: Run, results: Sequence[Result]) -> Row:
     }
 
 
-def _passed(result: Result) -> bool:
+def _passed(result: Outline) -> bool:
     return result.outcome == "passed"
 
 
-def _passed_strict(result: Result) -> bool | None:
+def _passed_strict(result: Outline) -> bool | None:
     return result.passed_strict
 
 
-def _task_means(results: Iterable[Result], value: Callable[[Result], float | None]) -> dict[str, float]:
+def _task_means(results: Iterable[Outline], value: Callable[[Outline], float | None]) -> dict[str, float]:
     values = defaultdict(list)
     for result in results:
         if (known := value(result)) is not None:
@@ -88,12 +89,12 @@ def _rate(scores: Iterable[float]) -> float | None:
     return 100 * sum(known) / len(known) if known else None
 
 
-def _interval(scored: Sequence[Result], rewards: dict[str, float]) -> list[float] | None:
+def _interval(scored: Sequence[Outline], rewards: dict[str, float]) -> list[float] | None:
     stories = {result.task_id: result.story for result in scored}
     return [100 * end for end in statistics.Sample.of(rewards, stories).interval()] if rewards else None
 
 
-def _curve(scored: Sequence[Result], trials: int, estimate: Callable[[int, int, int], float]) -> list[Any]:
+def _curve(scored: Sequence[Outline], trials: int, estimate: Callable[[int, int, int], float]) -> list[Any]:
     attempts = Counter(result.task_id for result in scored)
     passes = Counter(result.task_id for result in scored if _passed(result))
     return [
@@ -102,28 +103,25 @@ def _curve(scored: Sequence[Result], trials: int, estimate: Callable[[int, int, 
     ]
 
 
-def _metrics(results: Sequence[Result], scored: Sequence[Result]) -> dict[str, Any]:
-    grades = [result.grade for result in scored if result.grade]
-    claims = [grade.false_claim for grade in grades if grade.false_claim is not None]
+def _metrics(results: Sequence[Outline], scored: Sequence[Outline]) -> dict[str, Any]:
+    claims = [result.false_claim for result in scored if result.false_claim is not None]
     figures, groups = defaultdict(list), defaultdict(list)
-    for grade in grades:
-        for name, figure in grade.figures.items():
-            figures[name].append(figure)
     for result in scored:
-        for tag in result.tags.items():
+        for name, figure in result.figures.items():
+            figures[name].append(figure)
+        for tag in result.tags:
             groups[tag].append(result)
     failures: dict[str, str] = {}
     for result in scored:
         if cause := result.cause:
             failures.setdefault(result.task_id, cause)
-    graded = [(result.task_id, result.grade) for result in scored if result.grade]
-    defects = {task_id: grade.key_defect for task_id, grade in graded if grade.key_defect}
-    flags = dict.fromkeys((task_id, flag) for task_id, grade in graded for flag in grade.flags)
+    defects = {result.task_id: result.key_defect for result in scored if result.key_defect}
+    flags = dict.fromkeys((result.task_id, flag) for result in scored for flag in result.flags)
     faults = Counter((result.fault.party, result.fault.message) for result in results if result.fault)
     return {
         "partial_credit": _rate(_task_means(scored, lambda result: result.partial_credit).values()),
         "false_claims": sum(claims) if claims else None,
-        "checks_left_out": sum(any(c.passed is None for c in grade.checks) for grade in grades if grade.passed),
+        "checks_left_out": sum(result.checks_left_out for result in scored),
         "failures": [{"task_id": task_id, "cause": cause} for task_id, cause in failures.items()],
         "broken_keys": [{"task_id": task_id, "defect": defect} for task_id, defect in defects.items()],
         "flags": [{"task_id": task_id, "flag": flag} for task_id, flag in flags],
@@ -137,14 +135,14 @@ def _metrics(results: Sequence[Result], scored: Sequence[Result]) -> dict[str, A
     }
 
 
-def _sections(scored: Sequence[Result]) -> Iterator[dict[str, Any]]:
+def _sections(scored: Sequence[Outline]) -> Iterator[dict[str, Any]]:
     """Those of which every part was played."""
-    sections: dict[str, dict[Section, list[Result]]] = defaultdict(lambda: defaultdict(list))
+    sections: dict[str, dict[Section, list[Outline]]] = defaultdict(lambda: defaultdict(list))
     for result in scored:
         if result.section:
             sections[result.section.name][result.section].append(result)
 
-    def weighted(parts: dict[Section, list[Result]], value: Callable[[Result], bool | None]) -> float | None:
+    def weighted(parts: dict[Section, list[Outline]], value: Callable[[Outline], bool | None]) -> float | None:
         rates = [(part.share, _rate(_task_means(members, value).values())) for part, members in parts.items()]
         known = [(share, rate) for share, rate in rates if rate is not None]
         whole = math.isclose(math.fsum(share for share, _ in known), 1)
@@ -155,7 +153,7 @@ def _sections(scored: Sequence[Result]) -> Iterator[dict[str, Any]]:
             yield {"name": name, "pass_rate": rate, "strict_pass_rate": weighted(parts, _passed_strict)}
 
 
-def _calls(scored: Sequence[Result]) -> dict[str, float | None]:
+def _calls(scored: Sequence[Outline]) -> dict[str, float | None]:
     """Counts, so that shards can be summed, and two rates. A count that is unknown for one trial is unknown."""
     counted = [result.calls for result in scored if result.calls]
     columns = {name: [getattr(counts, name) for counts in counted] for name in CallCounts.model_fields}
@@ -167,7 +165,7 @@ def _calls(scored: Sequence[Result]) -> dict[str, float | None]:
     }
 
 
-def _group(tag: str, value: str, members: Sequence[Result]) -> dict[str, Any]:
+def _group(tag: str, value: str, members: Sequence[Outline]) -> dict[str, Any]:
     rewards, strict = _task_means(members, _passed), _task_means(members, _passed_strict)
     return {
         "tag": tag,
@@ -181,14 +179,13 @@ def _group(tag: str, value: str, members: Sequence[Result]) -> dict[str, Any]:
     }
 
 
-def _usage(results: Sequence[Result]) -> dict[str, Any]:
-    efforts = [result.effort for result in results]
-    turns = sum(effort.turns for effort in efforts)
-    participant = sum((effort.participant for effort in efforts), Usage()) if turns else UNKNOWN_USAGE
+def _usage(results: Sequence[Outline]) -> dict[str, Any]:
+    turns = sum(result.turns for result in results)
+    participant = sum((result.participant for result in results), Usage()) if turns else UNKNOWN_USAGE
     return {
         "turns": turns,
-        "tool_calls": sum(effort.tool_calls for effort in efforts),
-        "mean_reply_seconds": sum(effort.reply_seconds for effort in efforts) / turns if turns else None,
+        "tool_calls": sum(result.tool_calls for result in results),
+        "mean_reply_seconds": sum(result.reply_seconds for result in results) / turns if turns else None,
         "participant": participant.model_dump(),
-        "evaluator": sum((effort.evaluator for effort in efforts), Usage()).model_dump(),
+        "evaluator": sum((result.evaluator for result in results), Usage()).model_dump(),
     }

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from green_agent.analysis.row import Row, result_row
-from green_agent.core.result import Result
+from green_agent.core.outline import Outline
 from green_agent.core.run import Run
 from green_agent.engine.store import Store
 
@@ -14,16 +14,16 @@ from green_agent.engine.store import Store
 @dataclass(frozen=True)
 class StoredRun:
     run: Run
-    results: Sequence[Result]
+    results: Sequence[Outline]
     row: Row
 
     @classmethod
-    async def of(cls, run: Run, results: Sequence[Result]) -> Self:
+    async def of(cls, run: Run, results: Sequence[Outline]) -> Self:
         return cls(run, results, await asyncio.to_thread(result_row, run, results))
 
     @classmethod
     async def read(cls, store: Store, run_id: str) -> Self:
-        return await cls.of(await store.run(run_id), await store.results(run_id))
+        return await cls.of(await store.run(run_id), await store.outlines(run_id))
 
     @property
     def name(self) -> str:

@@ -28,7 +28,7 @@ class Section(Record):
 
 
 class Result(Record):
-    """All that figures need from a trial, so that they are computed without its transcript."""
+    """A trial's grade and effort, kept apart from its transcript."""
 
     task_id: str
     attempt: int

@@ -5,13 +5,14 @@ import functools
 import hashlib
 import json
 import sqlite3
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 from green_agent.core.errors import BadRequest, one_line
+from green_agent.core.outline import Outline, outlined
 from green_agent.core.result import Outcome, Result
 from green_agent.core.run import Run
 from green_agent.core.trial import Trial
@@ -122,10 +123,10 @@ class Store:
 
     async def results(self, run_id: str) -> list[Result]:
         """In the order of the tasks. No transcript is read."""
-        query = "SELECT result FROM trials WHERE run_id = ? ORDER BY position, attempt"
-        return await self._database.transact(
-            lambda db: [Result.model_validate_json(result) for (result,) in db.execute(query, (run_id,))]
-        )
+        return await self._database.transact(lambda db: list(_results(db, run_id)))
+
+    async def outlines(self, run_id: str) -> list[Outline]:
+        return await self._database.transact(lambda db: outlined(_results(db, run_id)))
 
     async def records(self, run_id: str) -> AsyncIterator[tuple[Result, Trial]]:
         """In the order of the tasks, with about a megabyte of transcripts in memory at a time."""
@@ -160,6 +161,11 @@ class Store:
         run = Run.model_validate_json(text)
         killed = run.status == "running" and not self._claims.is_claimed(run.run_id)
         return run.model_copy(update={"status": "interrupted"}) if killed else run
+
+
+def _results(db: sqlite3.Connection, run_id: str) -> Iterator[Result]:
+    query = "SELECT result FROM trials WHERE run_id = ? ORDER BY position, attempt"
+    return (Result.model_validate_json(result) for (result,) in db.execute(query, (run_id,)))
 
 
 def _batch(db: sqlite3.Connection, run_id: str, after: tuple[int, int]) -> list[tuple[Result, Trial]]:

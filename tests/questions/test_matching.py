@@ -60,7 +60,11 @@ CASES = {
     ("number", "Solve x^2 = 18.", "3"): (["x = 3"], [r"3\sqrt{2}", "3π", "√3", "minus 3", "\u20133"]),
     ("number", "?", "0.3333333333333333333333333333"): ([r"\frac{1}{3}", "0.3333"], ["0.3", "0.334"]),
     ("keywords", "?", "salt; flour"): (
-        ["It needs no sugar, just flour and salt.", "Not only flour and salt, but also water.", "Flour and salt, no sugar."],
+        [
+            "It needs no sugar, just flour and salt.",
+            "Not only flour and salt, but also water.",
+            "Flour and salt, no sugar.",
+        ],
         ["It does not contain these:\n- salt\n- flour", "Flour, yes. Salt is not needed."],
     ),
     ("exact", "?", "A"): (["A", "The answer is A."], ["B", "A B", "It is a mystery"]),

@@ -15,6 +15,7 @@ from pydantic_core import to_json
 from green_agent.analysis.disputes import read_disputes
 from green_agent.analysis.report.overview import Overview, differing_tasks, leaderboard
 from green_agent.analysis.stored import StoredRun
+from green_agent.core.outline import Outline, outlined
 from green_agent.core.result import Result
 from green_agent.core.run import Run
 from green_agent.core.trial import Trial
@@ -39,10 +40,10 @@ async def write_report(store: Store, runs: Sequence[Run], file: BinaryIO) -> Non
     file.write(_render("head.html", title=title, style=Markup(style), script_hash=script_hash))
     overviews = []
     for number, run in enumerate(runs):
-        results: list[Result] = []
+        results: list[Outline] = []
         pack: list[tuple[Result, Trial]] = []
         async for record in store.records(run.run_id):
-            results.append(record[0])
+            results += outlined(record[:1])
             pack.append(record)
             if len(pack) == TRIALS_A_PACK:
                 file.write(await asyncio.to_thread(_packed, number, len(results), pack))

@@ -10,14 +10,14 @@ from green_agent.analysis.comparison import obstacles, paired, task_mismatch
 from green_agent.analysis.disputes import Dispute
 from green_agent.analysis.stored import StoredRun, unfinished
 from green_agent.analysis.summary import caveats
-from green_agent.core.result import Result
+from green_agent.core.outline import Outline
 
 MOST_GROUPS = 40
 FALSE_CLAIM = "false claim of success"
 
 
-def _causes(result: Result) -> list[str]:
-    claimed = bool(result.outcome == "failed" and result.grade and result.grade.false_claim)
+def _causes(result: Outline) -> list[str]:
+    claimed = bool(result.outcome == "failed" and result.false_claim)
     return [result.cause.replace("_", " "), *[FALSE_CLAIM] * claimed] if result.cause else []
 
 
@@ -56,7 +56,7 @@ class Overview:
 
     @property
     def effort(self) -> list[tuple[str, str]]:
-        usage, efforts = self.stored.row["usage"], [result.effort for result in self.stored.results]
+        usage, efforts = self.stored.row["usage"], self.stored.results
         waits = sorted(effort.reply_seconds / effort.turns for effort in efforts if effort.turns)
         lines = [
             ("Turns a trial", f"{usage['turns'] / max(len(efforts), 1):.1f}"),
@@ -88,7 +88,7 @@ class Overview:
                 r.attempt,
                 r.outcome,
                 _causes(r),
-                [f"{tag}: {value}" for tag, value in r.tags.items()],
+                [f"{tag}: {value}" for tag, value in r.tags],
                 r.passed_strict,
             ]
             for r in self.stored.results
