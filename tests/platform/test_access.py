@@ -1,5 +1,6 @@
 """Who may start a run, what a request may ask for, and where secrets must not go."""
 
+import contextlib
 import json
 from pathlib import Path
 
@@ -75,11 +76,12 @@ async def test_the_operators_limits(agent):
 
 
 @pytest.mark.parametrize("host", ["169.254.0.7", "[fe80::7]", "[::ffff:169.254.0.7]"])
-def test_link_local_addresses_are_refused_before_any_socket_exists(host):
+async def test_link_local_addresses_are_refused_before_any_socket_exists(host):
     with pytest.raises(BadRequest, match="link-local"):
         addresses.require_allowed(f"http://{host}/")
     with pytest.raises(BadRequest, match="link-local"):
-        Courier(()).check(f"http://{host}/")
+        async with contextlib.aclosing(Courier(())) as courier:
+            courier.check(f"http://{host}/")
     with pytest.raises(http.Refused):
         http._open_socket((0, 0, 0, "", (host.strip("[]"), 80)))
 
