@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from benchmarks.bfcl.category import Category
+from benchmarks.bfcl.category import Category, Json
 from benchmarks.bfcl.service_host import FAILURE
 from benchmarks.bfcl.services import STOPPED, Services, guest
 from benchmarks.bfcl.stories import Story, StoryTask, story_of
@@ -25,6 +25,7 @@ from green_agent import (
     Changes,
     Check,
     Grade,
+    Section,
     Session,
     Settings,
     StateComparison,
@@ -67,7 +68,19 @@ def _fresh(host: Host, story: Story) -> Iterator[_Tools]:
         yield _Tools(story, services)
 
 
+async def _play_key(host: Host, story: Story) -> list[Json]:
+    with _fresh(host, story) as key:
+        return [
+            {"results": [_digest(await key.execute(call)) for call in calls], "wanted": await key.services.changes()}
+            for calls in story.key
+        ]
+
+
 class MultiTurn(Category[StoryTask]):
+    def __init__(self, section: Section) -> None:
+        super().__init__(section)
+        self._keys_shown: dict[str, list[Json]] = {}
+
     @cached_property
     def _stories(self) -> list[StoryTask]:
         return [
@@ -87,7 +100,9 @@ class MultiTurn(Category[StoryTask]):
         story, limit = story_of(task), session.settings.max_steps or 0
         turns: list[Any] = []
         session.evidence["turns"] = turns
-        with _fresh(session.resource, story) as tools, _fresh(session.resource, story) as key:
+        if task.id not in self._keys_shown:
+            self._keys_shown[task.id] = await _play_key(session.resource, story)
+        with _fresh(session.resource, story) as tools:
             tools.schemas = story.schemas(0)
             agent = session.participant(instructions=INSTRUCTIONS, tools=tools, several_calls=True)
             for turn, request in enumerate(story.requests):
@@ -97,9 +112,7 @@ class MultiTurn(Category[StoryTask]):
                     if (steps := steps + 1) > limit or tools.stopped >= MOST_STOPPED:
                         return "max_steps"
                     step = await agent.turn([step])
-                results = [_digest(await key.execute(call)) for call in story.key[turn]]
-                turns.append({"results": results, "wanted": await key.services.changes()})
-                turns[-1]["actual"] = await tools.services.changes()
+                turns.append({**self._keys_shown[task.id][turn], "actual": await tools.services.changes()})
         return "finished"
 
     def grade(self, task: StoryTask, trial: Trial) -> Grade:

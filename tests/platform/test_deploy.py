@@ -20,6 +20,7 @@ from tests.support.travellers import oracle
 DEPLOY = Path(__file__).parents[2] / "deploy"
 
 
+@pytest.mark.slow
 async def test_the_queries_sum_shards_and_count_only_whole_standard_runs(tmp_path):
     shards = [await assess("travel", "baseline", num_shards=3, shard_index=index) for index in range(3)]
     whole, few = await assess("travel", "baseline"), await assess("travel", "baseline", num_tasks=1)
