@@ -13,7 +13,7 @@ from green_agent.core.errors import BadRequest
 from green_agent.core.run import Run
 from green_agent.core.settings import read_settings
 from green_agent.deployment import Deployment
-from green_agent.engine.agents import by_role, hosting_bundled, storable
+from green_agent.engine.agents import as_mapping, by_role, hosting_bundled, storable
 from green_agent.engine.backlog import Backlog
 from green_agent.engine.catalogue import find_benchmark, open_benchmark
 from green_agent.engine.plan import Plan, make_plan, with_defaults
@@ -41,8 +41,7 @@ async def assess(benchmark: str = "travel", agent: str | Mapping[str, str] | Non
     Raises `BadRequest` before anything is spent, and `RunFailed` if the run could not finish.
     """
     load_dotenv()
-    agents = {None: agent} if isinstance(agent, str) else dict(agent or {})
-    return await assess_agents({"benchmark": benchmark, **settings}, agents, Listener(), Deployment())
+    return await assess_agents({"benchmark": benchmark, **settings}, as_mapping(agent), Listener(), Deployment())
 
 
 async def assess_agents(

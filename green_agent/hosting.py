@@ -22,8 +22,8 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from green_agent.core.errors import BadRequest
+from green_agent.core.well_known import CARD_PATHS
 
-CARD_PATHS = ("/.well-known/agent-card.json", "/.well-known/agent.json")
 MAX_REQUEST_BYTES = 16 * 2**20
 
 

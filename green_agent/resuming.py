@@ -10,7 +10,7 @@ from green_agent.assessment import Listener, announce, conclude, playing
 from green_agent.core.errors import BadRequest
 from green_agent.core.run import Run
 from green_agent.deployment import Deployment
-from green_agent.engine.agents import by_role, hosting_bundled, require_same_entrants, storable
+from green_agent.engine.agents import as_mapping, by_role, hosting_bundled, require_same_entrants, storable
 from green_agent.engine.backlog import read_backlog
 from green_agent.engine.plan import stored_plan, with_changes
 from green_agent.engine.runner import Runner
@@ -31,8 +31,7 @@ async def resume(
     `agent` is needed only where a participant has moved, or its URL was not stored because it held a secret.
     """
     load_dotenv()
-    agents = {None: agent} if isinstance(agent, str) else dict(agent or {})
-    return await resume_run(run_id, settings, agents, Listener(), Deployment(), retry_faults=retry_faults)
+    return await resume_run(run_id, settings, as_mapping(agent), Listener(), Deployment(), retry_faults=retry_faults)
 
 
 async def resume_run(

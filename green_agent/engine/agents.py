@@ -10,6 +10,10 @@ from green_agent.engine.catalogue import participant_app
 from green_agent.participants.addresses import parse_url
 
 
+def as_mapping(agent: str | Mapping[str, str] | None) -> Mapping[Any, str]:
+    return {None: agent} if isinstance(agent, str) else dict(agent or {})
+
+
 def by_role(agents: Mapping[Any, str], roles: Sequence[str]) -> dict[str, str]:
     """The role None is a benchmark's only one."""
     cast = {role or roles[0]: agent for role, agent in agents.items()}

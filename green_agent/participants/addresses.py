@@ -93,3 +93,7 @@ class Tokens:
     def for_url(self, url: URL) -> str | None:
         bases = [base for base in self._by_url if is_under(url, base)]
         return self._by_url[max(bases, key=lambda base: len(base.path))] if bases else None
+
+
+def remedy_for(status: int | None) -> str:
+    return f" (a bearer token goes in {TOKENS_VARIABLE})" if status == 401 else ""

@@ -11,18 +11,18 @@ from yarl import URL
 
 from green_agent.core.errors import BadRequest, ParticipantFault, one_line
 from green_agent.core.run import Entrant
+from green_agent.core.well_known import CARD_PATHS
 from green_agent.participants.addresses import (
-    TOKENS_VARIABLE,
     is_link_local,
     is_this_machine,
     is_under,
     parse_url,
     public,
+    remedy_for,
     require_allowed,
 )
 from green_agent.participants.http import cause_of, read_body
 
-CARD_PATHS = ("/.well-known/agent-card.json", "/.well-known/agent.json")
 CARD_TIMEOUT = 10
 MAX_CARD_BYTES = 2**20
 
@@ -140,8 +140,7 @@ async def _fetch_card(session: aiohttp.ClientSession, base: URL) -> _Card:
     for path in CARD_PATHS:
         async with session.get(_at(base, base.raw_path.rstrip("/") + path)) as response:
             if not response.ok:
-                remedy = f" (a bearer token goes in {TOKENS_VARIABLE})" if response.status == 401 else ""
-                complaints.append(f"HTTP {response.status} for its card{remedy}")
+                complaints.append(f"HTTP {response.status} for its card{remedy_for(response.status)}")
             elif len(body := await read_body(response)) > MAX_CARD_BYTES:
                 raise ParticipantFault(f"its card is over {MAX_CARD_BYTES // 2**20} MB")
             else:

@@ -21,7 +21,7 @@ from green_agent.core.errors import (
 )
 from green_agent.core.trial import File, Usage
 from green_agent.participants import wire
-from green_agent.participants.addresses import TOKENS_VARIABLE, public
+from green_agent.participants.addresses import public, remedy_for
 from green_agent.participants.card import Endpoint, Route, has_card
 from green_agent.participants.exchange import UNFINISHED, HttpError, events, outcome
 from green_agent.participants.http import cause_of, never_connected, was_refused
@@ -184,8 +184,7 @@ class Conversation:
         if status == 413 or (code == -32600 and "too large" in str(error).lower()):
             return ParticipantFault(f"it refused a message as too large ({error})")
         if guessing and (status in WRONG_DOOR_STATUSES or code in WRONG_METHOD_CODES):
-            remedy = f" (a bearer token goes in {TOKENS_VARIABLE})" if status == 401 else ""
-            return _WrongRoute(f"{error} from {public(route.url)}{remedy}", whole_url=bool(status))
+            return _WrongRoute(f"{error} from {public(route.url)}{remedy_for(status)}", whole_url=bool(status))
         if isinstance(error, ParticipantFault):
             return error
         if guessing and (was_refused(error) or (never_connected(error) and route.url != self._endpoint.route.url)):

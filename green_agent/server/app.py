@@ -12,10 +12,11 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
+from green_agent.core.well_known import CARD_PATHS
 from green_agent.deployment import Deployment
 from green_agent.engine.catalogue import all_benchmarks
 from green_agent.environment import Environment
-from green_agent.hosting import CARD_PATHS, agent_card, refuse_web_pages
+from green_agent.hosting import agent_card, refuse_web_pages
 from green_agent.participants import endpoints
 from green_agent.server.battles import launcher_reset, launcher_status
 from green_agent.server.callbacks import Courier
